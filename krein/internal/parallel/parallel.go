@@ -1,0 +1,64 @@
+// Package parallel spreads numbered tasks over the cores.
+//
+// Callers cut their work by its size, never by the number of cores, and combine partial results in task
+// order. That is what makes a result the same on every machine.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers returns how many goroutines serve n tasks.
+func Workers(n int) int { return max(1, min(n, runtime.GOMAXPROCS(0))) }
+
+// For runs task(0) to task(n−1) and waits for them. After an error or a cancellation it starts no further
+// task, and returns the error of the lowest task that failed.
+func For(ctx context.Context, n int, task func(i int) error) error {
+	return ForWorker(ctx, n, Workers(n), func(_, i int) error { return task(i) })
+}
+
+// ForWorker is For on the given number of goroutines. It tells each task which of them runs it, so that
+// tasks can share scratch space.
+func ForWorker(ctx context.Context, n, workers int, task func(worker, i int) error) error {
+	var (
+		next     atomic.Int64
+		mu       sync.Mutex
+		failure  error
+		failedAt = n
+		group    sync.WaitGroup
+	)
+	work := func(worker int) {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			err := ctx.Err()
+			if err == nil {
+				err = task(worker, i)
+			}
+			if err != nil {
+				next.Store(int64(n))
+				mu.Lock()
+				if i < failedAt {
+					failure, failedAt = err, i
+				}
+				mu.Unlock()
+				return
+			}
+		}
+	}
+	for worker := 1; worker < min(workers, n); worker++ {
+		group.Go(func() { work(worker) })
+	}
+	work(0)
+	group.Wait()
+	return failure
+}
+
+// Ranges cuts [0, n) into pieces of the given size and runs task on each, as For does.
+func Ranges(ctx context.Context, n, size int, task func(from, to int) error) error {
+	return For(ctx, Pieces(n, size), func(i int) error { return task(i*size, min(n, (i+1)*size)) })
+}
+
+// Pieces returns ⌈n / size⌉.
+func Pieces(n, size int) int { return (n + size - 1) / size }
