@@ -1,0 +1,91 @@
+// Package repair turns an indefinite Gram matrix K into a positive semi-definite one, on which an ordinary
+// kernel machine can be fitted, and turns that machine's coefficients into ones for the original kernel.
+package repair
+
+import (
+	"context"
+
+	"github.com/kreinlab/kreinlab/krein/internal/eigen"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/simd"
+)
+
+// Repaired is a repaired matrix. It is never changed once built, and may share entries with K.
+type Repaired struct {
+	Matrix linalg.Matrix
+	// Restore replaces each row of coefficients for Matrix by coefficients for the original kernel.
+	Restore func(coefficients linalg.Matrix)
+}
+
+func unchanged(k linalg.Matrix) Repaired { return Repaired{k, func(linalg.Matrix) {}} }
+
+// Split is K with the negative part of its spectrum, U₋D₋U₋ᵀ.
+type Split struct {
+	k       linalg.Matrix
+	values  []float64
+	vectors linalg.Matrix // a row each
+}
+
+// NewSplit finds the eigenvalues of k below −n·ε·max|λ|, and their eigenvectors.
+func NewSplit(ctx context.Context, k linalg.Matrix) (Split, error) {
+	values, vectors, err := eigen.Negative(ctx, k)
+	if err != nil {
+		return Split{}, err
+	}
+	return Split{k, values[:vectors.Rows], vectors}, nil
+}
+
+// Reflect returns KP for P = I − (1 + ratio)·U₋U₋ᵀ, which multiplies the negative eigenvalues by −ratio:
+// 1 flips them and 0 clips them. Coefficients β̃ are restored as Pβ̃.
+func (s Split) Reflect(ctx context.Context, ratio float64) (Repaired, error) {
+	u := s.vectors
+	if u.Rows == 0 {
+		return unchanged(s.k), nil
+	}
+	scaled := linalg.New(u.Rows, u.Cols)
+	for i, value := range s.values {
+		simd.Scale(scaled.Row(i), -(1+ratio)*value, u.Row(i))
+	}
+	m := s.k.Clone()
+	restore := func(c linalg.Matrix) {
+		along := linalg.New(c.Rows, u.Rows)
+		linalg.Mul(along, 1, c, linalg.NoTrans, u, linalg.Trans, 0)
+		linalg.Mul(c, -(1 + ratio), along, linalg.NoTrans, u, linalg.NoTrans, 1)
+	}
+	return Repaired{m, restore}, addSymmetric(ctx, m, scaled, u)
+}
+
+// Shift returns K − λ_min·I, or K if no eigenvalue is negative. Only a row's similarity to itself changes, so
+// coefficients stay as they are.
+func (s Split) Shift() Repaired {
+	if len(s.values) == 0 {
+		return unchanged(s.k)
+	}
+	m := s.k.Clone()
+	for i := range m.Rows {
+		m.Set(i, i, m.At(i, i)-s.values[0])
+	}
+	return unchanged(m)
+}
+
+// Square returns K². Coefficients β̃ are restored as Kβ̃.
+func Square(ctx context.Context, k linalg.Matrix) (Repaired, error) {
+	m := linalg.New(k.Rows, k.Rows)
+	restore := func(c linalg.Matrix) { linalg.Mul(c, 1, c.Clone(), linalg.NoTrans, k, linalg.NoTrans, 0) }
+	return Repaired{m, restore}, addSymmetric(ctx, m, k, k)
+}
+
+// addSymmetric adds aᵀb, which is known to be symmetric, to m. It computes the lower half and mirrors it.
+func addSymmetric(ctx context.Context, m, a, b linalg.Matrix) error {
+	const band = 192
+	return parallel.Ranges(ctx, m.Rows, band, func(from, to int) error {
+		linalg.MulSerial(m.Slice(from, to, 0, to), 1, a.Slice(0, a.Rows, from, to), linalg.Trans, b.Slice(0, b.Rows, 0, to), linalg.NoTrans, 1)
+		for j := range to {
+			for i := max(from, j+1); i < to; i++ {
+				m.Set(j, i, m.At(i, j))
+			}
+		}
+		return nil
+	})
+}

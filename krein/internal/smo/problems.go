@@ -1,0 +1,114 @@
+package smo
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+)
+
+// In each problem k is the square matrix of the training rows and every weight is positive. A row of weight w
+// counts as w copies of it.
+
+// Classify solves C-SVC for labels y of ±1: minimise ½ βᵀKβ − yᵀβ with 0 ≤ y_i β_i ≤ c·weight_i and Σβ = 0.
+func Classify(ctx context.Context, k gram.Source, y, weight []float64, c float64, options Options) (*Solution, error) {
+	v := &variables{}
+	v.startGroup()
+	for i, sign := range y {
+		bound := sign * c * weight[i]
+		v.add(i, min(bound, 0), max(bound, 0), -sign)
+	}
+	solution, _, err := minimise(ctx, k, v, options)
+	return solution, err
+}
+
+// LargestNu returns the greatest ν for which ν-SVC is feasible: twice the lighter class's share of the weight.
+func LargestNu(y, weight []float64) float64 {
+	positive, negative := 0.0, 0.0
+	for i, sign := range y {
+		if sign > 0 {
+			positive += weight[i]
+		} else {
+			negative += weight[i]
+		}
+	}
+	return 2 * min(positive, negative) / (positive + negative)
+}
+
+// NuClassify solves ν-SVC for labels y of ±1: minimise ½ βᵀKβ with 0 ≤ y_i β_i ≤ weight_i, and y_i β_i summing
+// to ν·Σweight/2 in each class. The solution is then scaled to put the margins at ±1. ν is at most LargestNu.
+func NuClassify(ctx context.Context, k gram.Source, y, weight []float64, nu float64, options Options) (*Solution, error) {
+	v := &variables{}
+	for _, sign := range []float64{1, -1} {
+		v.startGroup()
+		for i, w := range weight {
+			if y[i] == sign {
+				v.add(i, min(sign*w, 0), max(sign*w, 0), 0)
+			}
+		}
+		v.pour(sign * nu * floats.Sum(weight) / 2)
+	}
+	solution, multipliers, err := minimise(ctx, k, v, options)
+	if solution == nil {
+		return nil, err
+	}
+	margin := (multipliers[0] - multipliers[1]) / 2
+	if !(margin > solution.Gap/2) {
+		return nil, fmt.Errorf("ν = %g leaves no margin between the classes (%.2g, known to within %.2g): raise ν or lower Tolerance; if the kernel is indefinite use KreinSVC",
+			nu, margin, solution.Gap/2)
+	}
+	for i := range solution.Coefficients {
+		solution.Coefficients[i] /= margin
+	}
+	solution.Bias /= margin
+	solution.Objective /= margin * margin
+	return solution, err
+}
+
+// Regress solves ε-SVR: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁ with |β_i| ≤ c·weight_i and Σβ = 0.
+func Regress(ctx context.Context, k gram.Source, y, weight []float64, c, epsilon float64, options Options) (*Solution, error) {
+	v := &variables{}
+	v.startGroup()
+	for _, sign := range []float64{1, -1} {
+		v.addSide(sign, y, weight, c, epsilon)
+	}
+	solution, _, err := minimise(ctx, k, v, options)
+	return solution, err
+}
+
+// NuRegress solves ν-SVR: minimise ½ βᵀKβ − yᵀβ with |β_i| ≤ c·weight_i, Σβ = 0 and ‖β‖₁ ≤ c·ν·Σweight.
+// It also returns the half-width ε of the tube that this implies.
+func NuRegress(ctx context.Context, k gram.Source, y, weight []float64, c, nu float64, options Options) (*Solution, float64, error) {
+	v := &variables{}
+	for _, sign := range []float64{1, -1} {
+		v.startGroup()
+		v.addSide(sign, y, weight, c, 0)
+		v.pour(sign * c * nu * floats.Sum(weight) / 2)
+	}
+	solution, multipliers, err := minimise(ctx, k, v, options)
+	if solution == nil {
+		return nil, 0, err
+	}
+	return solution, max(0, (multipliers[1]-multipliers[0])/2), err
+}
+
+// addSide adds the positive or the negative parts of a regression's coefficients.
+func (v *variables) addSide(sign float64, y, weight []float64, c, epsilon float64) {
+	for i, w := range weight {
+		v.add(i, min(sign*c*w, 0), max(sign*c*w, 0), sign*epsilon-y[i])
+	}
+}
+
+// OneClass solves the one-class problem: minimise ½ βᵀKβ with 0 ≤ β_i ≤ weight_i and Σβ = ν·Σweight.
+func OneClass(ctx context.Context, k gram.Source, weight []float64, nu float64, options Options) (*Solution, error) {
+	v := &variables{}
+	v.startGroup()
+	for i, w := range weight {
+		v.add(i, 0, w, 0)
+	}
+	v.pour(nu * floats.Sum(weight))
+	solution, _, err := minimise(ctx, k, v, options)
+	return solution, err
+}
