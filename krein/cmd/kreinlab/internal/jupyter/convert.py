@@ -1,0 +1,79 @@
+"""Execute, export or trust notebooks for the launcher, in the Python that has JupyterLab.
+
+execute KERNEL FOLDER IN OUT   run the cells in FOLDER, up to the first that fails
+export TITLE IN OUT            write a page that loads nothing from the internet
+trust NOTEBOOK...              let the saved outputs run their scripts
+"""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import nbformat
+
+# The launcher adds MathJax and ECharts to the page itself.
+TEMPLATE = """
+{%- extends 'lab/index.html.j2' -%}
+{%- block html_head_js_requirejs -%}{%- endblock -%}
+{%- block html_head_js_mathjax -%}{%- endblock -%}
+"""
+
+
+def execute(kernel: str, folder: str, source: str, target: str) -> None:
+    """Write the notebook with fresh outputs; a failed cell's error is among them."""
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError
+
+    notebook = nbformat.read(source, as_version=4)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    client = NotebookClient(
+        notebook,
+        kernel_name=kernel,
+        resources={"metadata": {"path": folder}},
+        record_timing=False,
+        startup_timeout=300,
+        iopub_timeout=120,
+        raise_on_iopub_timeout=True,
+    )
+    try:
+        client.execute()
+    except CellExecutionError:
+        if not any(out.output_type == "error" for cell in notebook.cells for out in cell.get("outputs", [])):
+            raise
+    nbformat.write(notebook, target)
+
+
+def export(title: str, source: str, target: str) -> None:
+    """Write the notebook as HTML."""
+    from nbconvert import HTMLExporter
+
+    exporter = HTMLExporter(raw_template=TEMPLATE, embed_images=True)
+    notebook = nbformat.read(source, as_version=4)
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": title, "path": "."}})
+    Path(target).write_text(page, encoding="utf-8")
+
+
+def trust(paths: list[str]) -> None:
+    """Record the notebooks' signatures, which any unchanged copy shares."""
+    from nbformat.sign import NotebookNotary
+
+    notary = NotebookNotary()
+    with contextlib.closing(notary.store):
+        for path in paths:
+            notary.sign(nbformat.read(path, as_version=4))
+
+
+def main(verb: str, *arguments: str) -> None:
+    """Do what the command line asks."""
+    if verb == "execute":
+        execute(*arguments)
+    elif verb == "export":
+        export(*arguments)
+    else:
+        trust(list(arguments))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,142 @@
+// Package kernelspec writes the folder that tells Jupyter how to start GoNB for Kreinlab.
+package kernelspec
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/shell"
+)
+
+// Name is the kernel's name in notebooks.
+const Name = "kreinlab"
+
+const (
+	specFile    = "kernel.json"
+	echartsFile = "echarts.min.js"
+	goFile      = "bin/go"
+)
+
+//go:embed logo.svg
+var logo []byte
+
+// goScript stands in for the go command in the kernel.
+const goScript = `#!/bin/sh
+# GoNB runs "go get" before each cell, which ignores the workspace and so fails offline for any module that the
+# cell's go.mod does not name yet. The workspace already supplies the library's requirements, at their pinned versions.
+case "$GOPROXY:$*" in "off:get" | "off:get -t") exit 0 ;; esac
+exec '%s' "$@"
+`
+
+// Spec describes the kernel.
+type Spec struct {
+	GoNB, Go  string   // the programs' paths
+	Source    string   // the library's folder
+	Path      []string // folders of tools, put before the user's PATH
+	Env       []string // further settings, as NAME=value
+	ECharts   []byte
+	RawErrors bool // errors as plain text, for a terminal
+}
+
+// Dir returns the kernel's folder under one of Jupyter's data folders.
+func Dir(dataDir string) string { return filepath.Join(dataDir, "kernels", Name) }
+
+// Locate returns the data folder from which Jupyter takes the kernel: the first on JUPYTER_PATH that has it, or else
+// the user's own.
+func Locate() (string, error) {
+	for _, dir := range filepath.SplitList(os.Getenv("JUPYTER_PATH")) {
+		if dir != "" && shell.Exists(filepath.Join(Dir(dir), specFile)) {
+			return filepath.Abs(dir)
+		}
+	}
+	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	home, err := os.UserHomeDir()
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Jupyter"), err
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Abs(filepath.Join(dir, "jupyter"))
+	}
+	return filepath.Join(home, ".local", "share", "jupyter"), err
+}
+
+// Write registers the kernel in a data folder.
+func (s Spec) Write(dataDir string) error {
+	files, err := s.files(Dir(dataDir))
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if err := shell.WriteFile(filepath.Join(Dir(dataDir), f.name), f.content, f.mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check returns an error unless the kernel in a data folder is just what Write would put there.
+func (s Spec) Check(dataDir string) error {
+	if !shell.Exists(filepath.Join(Dir(dataDir), specFile)) {
+		return errors.New("not registered")
+	}
+	files, err := s.files(Dir(dataDir))
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if present, err := os.ReadFile(filepath.Join(Dir(dataDir), f.name)); err != nil || !bytes.Equal(present, f.content) {
+			return fmt.Errorf("%s is out of date, or is for another copy of the library", Dir(dataDir))
+		}
+	}
+	return nil
+}
+
+type file struct {
+	name    string
+	content []byte
+	mode    fs.FileMode
+}
+
+// files returns the contents of the folder dir. The one that Jupyter looks for comes last, so that it never finds
+// half a kernel.
+func (s Spec) files(dir string) ([]file, error) {
+	// Jupyter expands $NAME in the values of env.
+	literal := strings.NewReplacer("$", "$$").Replace
+	path := append([]string{filepath.Dir(filepath.Join(dir, goFile))}, s.Path...)
+	env := map[string]string{
+		"PATH":             literal(strings.Join(path, ":")) + ":${PATH}",
+		"GOPROXY":          "off",
+		"KREINLAB_ECHARTS": literal(filepath.Join(dir, echartsFile)),
+	}
+	for _, setting := range s.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		env[name] = literal(value)
+	}
+	argv := []string{s.GoNB, "--kernel", "{connection_file}", "-go_work=" + s.Source, "-logtostderr=false", "-log_file=" + os.DevNull}
+	if s.RawErrors {
+		argv = append(argv, "-raw_error")
+	}
+	spec, err := json.MarshalIndent(map[string]any{
+		"argv":           argv,
+		"display_name":   "Go (Kreinlab)",
+		"language":       "go",
+		"interrupt_mode": "message",
+		"env":            env,
+	}, "", "  ")
+	return []file{
+		{echartsFile, s.ECharts, 0o644},
+		{"logo-svg.svg", logo, 0o644},
+		{goFile, fmt.Appendf(nil, goScript, strings.ReplaceAll(s.Go, "'", `'\''`)), 0o755},
+		{specFile, append(spec, '\n'), 0o644},
+	}, err
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/jupyter"
+	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/setup"
+	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/shell"
+	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/source"
+)
+
+func lab(flags *flag.FlagSet) action {
+	var server jupyter.Server
+	dir := flags.String("dir", "", "")
+	noBrowser := flags.Bool("no-browser", false, "")
+	flags.StringVar(&server.IP, "ip", "127.0.0.1", "")
+	flags.IntVar(&server.Port, "port", jupyter.AnyPort, "")
+	flags.StringVar(&server.BaseURL, "base-url", "/", "")
+	return func(ctx context.Context, in *setup.Installation, out io.Writer, _ []string) (err error) {
+		if err := in.Install(ctx); err != nil {
+			return err
+		}
+		if server.Dir, err = workingFolder(in.Source, *dir, out); err != nil {
+			return err
+		}
+		if shell.Exists(filepath.Join(server.Dir, source.FirstTutorial)) {
+			server.Open = source.FirstTutorial
+		}
+		server.Browser = !*noBrowser
+		server.Workspaces = filepath.Join(in.Home, "workspaces")
+		return in.Jupyter.Serve(ctx, server, os.Stderr, func(address string) {
+			fmt.Fprintf(out, "\nJupyterLab is serving %s at\n\n    %s\n\nPress Ctrl-C to stop it.\n", server.Dir, address)
+		})
+	}
+}
+
+func install(flags *flag.FlagSet) action {
+	dir := flags.String("dir", "", "")
+	trust := flags.Bool("trust", false, "")
+	return func(ctx context.Context, in *setup.Installation, out io.Writer, _ []string) error {
+		if err := in.Install(ctx); err != nil {
+			return err
+		}
+		if *dir != "" {
+			if _, err := workingFolder(in.Source, *dir, out); err != nil {
+				return err
+			}
+		}
+		if !*trust {
+			return nil
+		}
+		names, err := in.Source.Tutorials()
+		if err != nil {
+			return err
+		}
+		var paths []string
+		for _, name := range names {
+			if filepath.Ext(name) == ".ipynb" {
+				paths = append(paths, filepath.Join(in.Source.Notebooks(), name))
+			}
+		}
+		return in.Jupyter.Trust(ctx, paths)
+	}
+}
+
+func doctor(*flag.FlagSet) action {
+	return func(ctx context.Context, in *setup.Installation, _ io.Writer, _ []string) error {
+		return in.Doctor(ctx)
+	}
+}
+
+// workingFolder returns the folder that the user works in, with the tutorials in it: the chosen one, or else a
+// checkout's own, or else one in the home folder.
+func workingFolder(src source.Source, chosen string, out io.Writer) (string, error) {
+	if chosen == "" {
+		if !src.ReadOnly {
+			return src.Notebooks(), nil
+		}
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w: name a working folder with -dir", err)
+		}
+		chosen = filepath.Join(home, "kreinlab-tutorials")
+	}
+	dir, err := filepath.Abs(chosen)
+	if err != nil || dir == src.Notebooks() {
+		return dir, err
+	}
+	edited, err := src.CopyTutorials(dir)
+	if err != nil {
+		return "", fmt.Errorf("cannot copy the tutorials to %s: %w", dir, err)
+	}
+	fmt.Fprintf(out, "✓ %-12s %s\n", "tutorials", dir)
+	if len(edited) > 0 {
+		fmt.Fprintf(out, "  %-12s kept your versions of %s\n", "", strings.Join(edited, ", "))
+	}
+	return dir, nil
+}
