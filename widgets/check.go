@@ -1,0 +1,33 @@
+package widgets
+
+import (
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/kreinlab/kreinlab/widgets/internal/notebook"
+)
+
+// Check prints a tick and the statement, formatted as by fmt.Printf, if it
+// holds. If not, it fails the cell: it prints a cross to standard error and
+// exits with status 1. Outside a notebook it panics instead.
+func Check(holds bool, format string, args ...any) {
+	statement := fmt.Sprintf(format, args...)
+	if holds {
+		fmt.Println("✓", statement)
+		return
+	}
+	failure := "✗ check failed: " + statement
+	if !notebook.Active() {
+		panic(failure)
+	}
+	fmt.Fprintln(os.Stderr, failure)
+	os.Exit(1)
+}
+
+// CheckClose checks that |got − want| ≤ tolerance · max(1, |want|), and prints
+// the numbers. NaN and infinities never pass. See [Check].
+func CheckClose(statement string, got, want, tolerance float64) {
+	gap, allowed := math.Abs(got-want), tolerance*max(1, math.Abs(want))
+	Check(gap <= allowed && !math.IsInf(gap, 0), "%s: %.10g against %.10g (off by %.2g, %.2g allowed)", statement, got, want, gap, allowed)
+}

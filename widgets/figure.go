@@ -1,0 +1,160 @@
+package widgets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/widgets/internal/notebook"
+	"github.com/kreinlab/kreinlab/widgets/internal/picture"
+	"github.com/kreinlab/kreinlab/widgets/internal/scene"
+	"github.com/kreinlab/kreinlab/widgets/internal/web"
+)
+
+// Figure is a picture that can stand alone, in a [Row] or in [Frames].
+type Figure interface {
+	// Show draws the figure in the notebook. Outside one, it writes an HTML page
+	// to a temporary file and prints its path. An error is printed to standard
+	// error as well as returned, since cells seldom look at it.
+	Show() error
+
+	// Save writes the figure in the format that the path's extension names:
+	// .html, .svg, .png or .pdf.
+	Save(path string) error
+
+	describe(ctx context.Context) (scene.Figure, error)
+}
+
+// reeler makes what is shown or saved.
+type reeler func(ctx context.Context) (web.Reel, error)
+
+func describe(ctx context.Context, f Figure) (scene.Figure, error) {
+	if f == nil {
+		return scene.Figure{}, errors.New("widgets: the figure is nil")
+	}
+	return f.describe(ctx)
+}
+
+func still(f Figure) reeler {
+	return func(ctx context.Context) (web.Reel, error) {
+		description, err := describe(ctx, f)
+		if err != nil {
+			return web.Reel{}, err
+		}
+		return web.Still(description), nil
+	}
+}
+
+// run calls r, which may evaluate models, so that a notebook's interrupt button stops it.
+func (r reeler) run() (web.Reel, error) {
+	if !notebook.Active() {
+		return r(context.Background())
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	return r(ctx)
+}
+
+func (r reeler) show() error {
+	reel, err := r.run()
+	switch {
+	case err != nil:
+	case notebook.Active():
+		err = display(notebook.Output{}, reel)
+	default:
+		err = showAsFile(reel)
+	}
+	return complain(err)
+}
+
+func complain(err error) error {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	return err
+}
+
+func display(out notebook.Output, reel web.Reel) error {
+	html, err := web.Fragment(reel, "")
+	if err == nil {
+		out.Set(html, web.Summary(reel.Frames[reel.Start]))
+	}
+	return err
+}
+
+func showAsFile(reel web.Reel) error {
+	page, err := web.Page(reel)
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp("", "kreinlab-*.html")
+	if err != nil {
+		return fmt.Errorf("widgets: Show: %w", err)
+	}
+	_, err = file.Write(page)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("widgets: Show: %w", err)
+	}
+	fmt.Printf("%s\nfile://%s\n", web.Summary(reel.Frames[reel.Start]), file.Name())
+	return nil
+}
+
+func (r reeler) save(path string) error {
+	var encode func(web.Reel) ([]byte, error)
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".html", ".htm":
+		encode = web.Page
+	case ".svg":
+		encode = func(reel web.Reel) ([]byte, error) { return picture.SVG(reel.Picture(), false) }
+	case ".png":
+		encode = func(reel web.Reel) ([]byte, error) { return picture.PNG(reel.Picture()) }
+	case ".pdf":
+		encode = func(reel web.Reel) ([]byte, error) { return picture.PDF(reel.Picture()) }
+	default:
+		return fmt.Errorf("widgets: Save(%q): the name must end in .html, .svg, .png or .pdf", path)
+	}
+	reel, err := r.run()
+	if err != nil {
+		return err
+	}
+	content, err := encode(reel)
+	if err == nil {
+		err = os.WriteFile(path, content, 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("widgets: Save: %w", err)
+	}
+	return nil
+}
+
+// firstError keeps the first bad argument of a chain.
+type firstError struct{ err error }
+
+func (f *firstError) require(ok bool, format string, args ...any) bool {
+	if !ok && f.err == nil {
+		f.err = fmt.Errorf("widgets: "+format, args...)
+	}
+	return f.err == nil
+}
+
+// extend appends to a copy, so that two branches of a chain stay apart.
+func extend[T any](list []T, items ...T) []T {
+	return append(list[:len(list):len(list)], items...)
+}
+
+// sentences joins the parts of a caption.
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+// count writes "1 point" or "2 points".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

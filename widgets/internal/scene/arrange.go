@@ -1,0 +1,242 @@
+package scene
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/widgets/internal/typeset"
+)
+
+// Sizes in pixels.
+const (
+	Gap        = 16 // between panels
+	TickSize   = 11
+	LineHeight = 13 // of a tick's label
+	LabelRoom  = 20 // taken by the label of an axis
+	SlantAngle = 40 // in degrees
+)
+
+var tickFace = typeset.Face{Size: TickSize}
+
+// Width returns the width of an arranged figure.
+func (f Figure) Width() float64 { return float64(f.Columns)*(f.PanelWidth+Gap) - Gap }
+
+// Arrange returns f ready to draw, and leaves its argument as it was.
+func Arrange(f Figure) Figure {
+	f.Panels = slices.Clone(f.Panels)
+	n := len(f.Panels)
+	if f.Columns == 0 {
+		f.Columns = 4
+		if n < 10 {
+			f.Columns = [...]int{1, 1, 2, 3, 2, 3, 3, 4, 4, 3}[n]
+		}
+	}
+	f.Columns = max(1, min(f.Columns, n))
+	f.PanelWidth = max(200, math.Floor((920+Gap)/float64(f.Columns)-Gap))
+	if f.Columns == 1 {
+		f.PanelWidth = 660
+	}
+	for i := range f.Panels {
+		p := &f.Panels[i]
+		p.fit()
+		if p.Aspect > 0 { // keep tall panels within the screen
+			f.PanelWidth = min(f.PanelWidth, max(300, math.Round(60+380/p.Aspect)))
+		}
+	}
+	for i := range f.Panels {
+		p := &f.Panels[i]
+		p.measure(f.PanelWidth)
+		p.Legend = legend(p.Layers)
+		p.Layers = p.drawable()
+	}
+	f.shareLegend()
+	return f
+}
+
+// Steady gives the panels that hold the same place in each figure the same
+// ranges, so that the axes keep still while the frames change.
+func Steady(frames []Figure) {
+	type place struct {
+		panel, side int
+		label       string
+		log         bool
+	}
+	axes := map[place][]*Axis{}
+	for f := range frames {
+		frames[f].Panels = slices.Clone(frames[f].Panels)
+		for i := range frames[f].Panels {
+			p := &frames[f].Panels[i]
+			p.fit()
+			for side, a := range [...]*Axis{&p.X, &p.Y} {
+				if !a.Fixed {
+					key := place{i, side, a.Label, a.Log}
+					axes[key] = append(axes[key], a)
+				}
+			}
+		}
+	}
+	for _, group := range axes {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, a := range group {
+			low, high = min(low, a.Min), max(high, a.Max)
+		}
+		for _, a := range group {
+			a.Min, a.Max, a.Fixed = low, high, true
+		}
+	}
+}
+
+// fit sets the ranges and, for equal axes, the aspect.
+func (p *Panel) fit() {
+	var xs, ys [][]float64
+	bars := false
+	for _, l := range p.Layers {
+		xs, ys = append(xs, l.X, l.X2), append(ys, l.Y, l.Y2)
+		bars = bars || l.Kind == Bars
+	}
+	p.X.fit(xs, false)
+	p.Y.fit(ys, bars)
+	if p.Equal {
+		p.Aspect = Balance(&p.X, &p.Y)
+	}
+}
+
+// Balance lengthens the shorter of two equal axes until the panel is not too
+// thin to read, and returns its height ÷ width.
+func Balance(x, y *Axis) float64 {
+	const flattest, tallest = 0.6, 1.0
+	if aspect := y.span() / x.span(); aspect < flattest {
+		y.stretch(flattest / aspect)
+	} else if aspect > tallest {
+		x.stretch(aspect / tallest)
+	}
+	return min(max(y.span()/x.span(), flattest), tallest)
+}
+
+// measure sets the ticks, the margins and the height.
+func (p *Panel) measure(width float64) {
+	height := func() float64 {
+		if p.Aspect > 0 {
+			return math.Round(p.Aspect * (width - p.Margin.Left - p.Margin.Right))
+		}
+		return math.Round(min(290, 90+0.36*width))
+	}
+	p.Margin = Margin{Left: 50, Right: 12, Top: 8}
+	p.X.mark(max(3, (width-60)/80))
+	p.Y.mark(max(3, height()/52))
+	p.Y.thinNames(height())
+	p.Margin.Left = math.Ceil(max(20, p.Y.widestTick())) + 10 + p.Y.labelRoom()
+	if p.Y.Hidden {
+		p.Margin.Left = p.Margin.Right
+	}
+	p.Margin.Bottom = p.X.fitNames(width-p.Margin.Left-p.Margin.Right) + 10 + p.X.labelRoom()
+	p.Height = height()
+}
+
+func (a Axis) labelRoom() float64 {
+	if a.Label == "" {
+		return 0
+	}
+	return LabelRoom
+}
+
+func (a Axis) widestTick() float64 {
+	widest := 0.0
+	for _, t := range a.Ticks {
+		widest = max(widest, tickFace.Width(t.Label))
+	}
+	return widest
+}
+
+// thinNames keeps as many names as can be stacked along the axis, and shortens the long ones.
+func (a *Axis) thinNames(length float64) {
+	if !a.Named {
+		return
+	}
+	every := max(1, int(math.Ceil(float64(len(a.Ticks))*(LineHeight+1)/length)))
+	var kept []Tick
+	for i := 0; i < len(a.Ticks); i += every {
+		kept = append(kept, Tick{a.Ticks[i].Value, tickFace.Shorten(a.Ticks[i].Label, 120)})
+	}
+	a.Ticks = kept
+}
+
+// fitNames wraps or slants the labels of a horizontal axis, and returns their height.
+func (a *Axis) fitNames(length float64) float64 {
+	if len(a.Ticks) == 0 {
+		return 0
+	}
+	if !a.Named {
+		return LineHeight
+	}
+	slot := length/float64(len(a.Ticks)) - 4
+	wrapped := Axis{Ticks: slices.Clone(a.Ticks)}
+	lines := 1
+	for i, t := range a.Ticks {
+		parts := tickFace.Wrap(t.Label, slot)
+		wrapped.Ticks[i].Label, lines = strings.Join(parts, "\n"), max(lines, len(parts))
+	}
+	if lines <= 3 && wrapped.widestTick() <= slot {
+		a.Ticks = wrapped.Ticks
+		return float64(lines) * LineHeight
+	}
+	a.Slanted = true
+	a.thinNames(length * 0.75)
+	return math.Ceil(a.widestTick()*math.Sin(SlantAngle*math.Pi/180)) + LineHeight
+}
+
+func legend(layers []Layer) []Entry {
+	var entries []Entry
+	for _, l := range layers {
+		if l.Name == "" {
+			continue
+		}
+		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Name == l.Name })
+		if i < 0 {
+			i, entries = len(entries), append(entries, Entry{Name: l.Name})
+		}
+		switch style := l.Style; l.Kind {
+		case Points:
+			style.Size = 8
+			entries[i].Point = &style
+		case Line, Rule, Segments:
+			entries[i].Line = &style
+		default:
+			entries[i].Fill = &style
+		}
+	}
+	return entries
+}
+
+// shareLegend draws one legend for all panels if they have an entry in common,
+// and a name has one look and a look has one name.
+func (f *Figure) shareLegend() {
+	var shared []Entry
+	common := len(f.Panels) == 1
+	for _, p := range f.Panels {
+		earlier := shared
+		for _, e := range p.Legend {
+			seen := false
+			for _, other := range earlier {
+				sameName := other.Name == e.Name
+				other.Name = e.Name
+				if sameName != reflect.DeepEqual(other, e) {
+					return
+				}
+				seen = seen || sameName
+			}
+			if common = common || seen; !seen {
+				shared = append(shared, e)
+			}
+		}
+	}
+	if !common {
+		return
+	}
+	f.Legend = shared
+	for i := range f.Panels {
+		f.Panels[i].Legend = nil
+	}
+}

@@ -1,0 +1,217 @@
+package scene
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Axis is a linear or logarithmic scale.
+type Axis struct {
+	Label    string
+	Log      bool
+	Reversed bool
+	Hidden   bool
+	Fixed    bool // Min and Max are given, and not fitted to the layers
+	Min, Max float64
+	Named    bool // Ticks are given, and stand for categories
+	Whole    bool // the axis counts something, so its ticks are whole numbers
+	Ticks    []Tick
+	Slanted  bool // set by Arrange when the names do not fit upright
+}
+
+// Tick is a labelled position on an axis.
+type Tick struct {
+	Value float64 `json:"value"`
+	Label string  `json:"label"`
+}
+
+// largest bounds what is drawn, so that the length of an axis cannot overflow.
+const largest = 1e300
+
+// Holds reports whether v has a position on the axis.
+func (a Axis) Holds(v float64) bool { return math.Abs(v) <= largest && (!a.Log || v >= 1/largest) }
+
+func (a Axis) forward(v float64) float64 {
+	if a.Log {
+		return math.Log10(v)
+	}
+	return v
+}
+
+func (a Axis) inverse(v float64) float64 {
+	if a.Log {
+		return math.Pow(10, min(max(v, -305), 305))
+	}
+	return v
+}
+
+// Fraction returns how far along the axis v lies: 0 at its start and 1 at its end.
+func (a Axis) Fraction(v float64) float64 {
+	t := (a.forward(v) - a.forward(a.Min)) / a.span()
+	if a.Reversed {
+		return 1 - t
+	}
+	return t
+}
+
+func (a Axis) span() float64 { return a.forward(a.Max) - a.forward(a.Min) }
+
+// stretch lengthens the axis about its middle.
+func (a *Axis) stretch(factor float64) {
+	extra := a.span() * (factor - 1) / 2
+	a.Min, a.Max = a.inverse(a.forward(a.Min)-extra), a.inverse(a.forward(a.Max)+extra)
+}
+
+// fit sets the range to cover the values with some room to spare. With bars, zero stays at the edge.
+func (a *Axis) fit(values [][]float64, bars bool) {
+	if a.Fixed {
+		return
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, list := range values {
+		for _, v := range list {
+			if a.Holds(v) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+	}
+	if low > high {
+		low, high = a.inverse(0), a.inverse(1)
+	}
+	from, to := a.forward(low), a.forward(high)
+	room := 0.04 * (to - from)
+	if size := max(math.Abs(from), math.Abs(to)); to-from <= max(1e-12*size, 1/largest) {
+		room = 0.1 * size
+		if room < 1/largest || a.Log {
+			room = 0.5
+		}
+	}
+	a.Min, a.Max = a.inverse(from-room), a.inverse(to+room)
+	switch {
+	case bars && a.Log:
+		a.Min = a.inverse(from - max(0.3, 2*room))
+	case bars && low == 0:
+		a.Min = 0
+	case bars && high == 0:
+		a.Max = 0
+	}
+}
+
+// mark chooses about n round ticks.
+func (a *Axis) mark(n float64) {
+	switch {
+	case a.Hidden:
+		a.Ticks = nil
+	case a.Named:
+	case a.Log && a.span() >= 0.8:
+		a.Ticks = logTicks(a.Min, a.Max, n)
+	default:
+		a.Ticks = linearTicks(a.Min, a.Max, n, a.Whole)
+	}
+}
+
+// roundStep returns the number of the form 1, 2 or 5 × 10ᵏ that is nearest to step.
+func roundStep(step float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(step)))
+	for _, choice := range [...]struct{ below, factor float64 }{{1.42, 1}, {3.17, 2}, {7.08, 5}} {
+		if step < choice.below*unit {
+			return choice.factor * unit
+		}
+	}
+	return 10 * unit
+}
+
+func linearTicks(low, high, n float64, whole bool) []Tick {
+	step := roundStep((high - low) / n)
+	if whole {
+		step = max(step, 1)
+	}
+	size := max(math.Abs(low), math.Abs(high))
+	decimals := max(0, int(-math.Floor(math.Log10(step)+1e-9)))
+	var ticks []Tick
+	first := math.Ceil(low/step - 1e-9)
+	for i := 0.0; (first+i)*step <= high+1e-9*step && i < 3*n+3; i++ {
+		v := (first + i) * step
+		label := Number(v, 2+int(math.Log10(size/step)))
+		if v != 0 && size < 1e6 && size >= 1e-3 {
+			label = strings.Replace(strconv.FormatFloat(v, 'f', decimals, 64), "-", "−", 1)
+		}
+		ticks = append(ticks, Tick{min(max(v, low), high), label})
+	}
+	return ticks
+}
+
+func logTicks(low, high, n float64) []Tick {
+	from, to := math.Log10(low), math.Log10(high)
+	factors := []float64{1}
+	if to-from < 2.2 {
+		factors = []float64{1, 2, 5}
+	}
+	step := max(1, roundStep((to-from)/n))
+	var ticks []Tick
+	for power := step * math.Floor(from/step); power <= to+1e-9; power += step {
+		for _, factor := range factors {
+			v := factor * math.Pow(10, power)
+			if v < low*(1-1e-9) || v > high*(1+1e-9) {
+				continue
+			}
+			label := Number(v, 1)
+			if from <= -4 || to >= 5 {
+				label = scientific(strconv.Itoa(int(factor)), int(power))
+			}
+			ticks = append(ticks, Tick{min(max(v, low), high), label})
+		}
+	}
+	return ticks
+}
+
+// Number writes v to the given significant digits, with a true minus sign and,
+// if it is very large or very small, a power of ten.
+func Number(v float64, digits int) string {
+	switch {
+	case v == 0:
+		return "0"
+	case math.IsNaN(v):
+		return "NaN"
+	case math.IsInf(v, 1):
+		return "∞"
+	case v < 0:
+		return "−" + Number(-v, digits)
+	}
+	text := strconv.FormatFloat(v, 'e', digits-1, 64)
+	mantissa, exponent, _ := strings.Cut(text, "e")
+	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it
+	if power < -3 || power > 5 {
+		if strings.Contains(mantissa, ".") {
+			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+		}
+		return scientific(mantissa, power)
+	}
+	return strconv.FormatFloat(Round(v, max(digits, power+1)), 'f', -1, 64)
+}
+
+// Round returns v to the given significant digits.
+func Round(v float64, digits int) float64 {
+	rounded, err := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	if err != nil {
+		return v
+	}
+	return rounded
+}
+
+func scientific(mantissa string, power int) string {
+	if power == 0 {
+		return mantissa
+	}
+	raised := strings.Map(func(r rune) rune {
+		if r == '-' {
+			return '⁻'
+		}
+		return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[r-'0']
+	}, strconv.Itoa(power))
+	if mantissa == "1" {
+		return "10" + raised
+	}
+	return mantissa + "×10" + raised
+}

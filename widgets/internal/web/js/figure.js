@@ -1,0 +1,154 @@
+// A figure: its panels, its slider, and the entry points that outputs call.
+import { drawLegend } from "./legend.js";
+import { isDark, loadECharts, make, unpack } from "./page.js";
+import { Panel } from "./panel.js";
+import { css } from "./types.js";
+
+/** The figures now on the page. @type {Set<Figure>} */
+const visible = new Set();
+const redrawAll = () => visible.forEach((figure) => figure.draw());
+new MutationObserver(redrawAll).observe(document.body, { attributeFilter: ["data-jp-theme-light", "data-vscode-theme-kind"] });
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawAll);
+make("style", document.head, "", css);
+
+export class Figure {
+  /**
+   * @param {HTMLElement} root
+   * @param {import("./types.js").Reel} reel
+   */
+  constructor(root, reel) {
+    this.reel = reel;
+    this.index = reel.start;
+    this.dark = false;
+    /** The names that the reader has switched off. @type {Set<string>} */
+    this.hidden = new Set();
+    /** @type {Panel[]} */
+    this.panels = [];
+    /** @type {import("./types.js").Theme} */
+    this.theme = (colour) => ((this.dark && reel.dark[colour.slice(0, 7)]) || colour.slice(0, 7)) + colour.slice(7);
+    this.element = make("div", root, "kl-figure");
+    this.title = make("div", this.element, "kl-title");
+    if (reel.labels) this.addSlider(reel.labels);
+    this.grid = make("div", this.element, "kl-grid");
+    this.legend = make("div", this.element, "kl-legend");
+    this.caption = make("div", this.element, "kl-note");
+    this.draw();
+    // JupyterLab hides and detaches cells that are out of sight, and never says when an output is gone for good.
+    new ResizeObserver(() => requestAnimationFrame(() => this.resized())).observe(this.element);
+  }
+
+  resized() {
+    if (this.element.clientWidth) {
+      visible.add(this);
+      this.draw();
+    } else {
+      visible.delete(this);
+      this.panels.forEach((panel) => panel.release());
+    }
+  }
+
+  /** @param {string[]} labels */
+  addSlider(labels) {
+    const row = make("div", this.element, "kl-slider");
+    const play = make("button", row, "", "Play");
+    const range = make("input", make("label", row, "", this.reel.name));
+    const output = make("output", row);
+    Object.assign(range, { type: "range", max: labels.length - 1 });
+    output.style.minWidth = `${Math.max(...labels.map((label) => label.length))}ch`;
+    /** @param {number} index */
+    const select = (index) => {
+      range.valueAsNumber = this.index = index;
+      output.textContent = range.ariaValueText = labels[index];
+    };
+    let timer = 0;
+    const stop = () => {
+      clearInterval(timer);
+      timer = 0;
+      play.textContent = "Play";
+    };
+    const advance = () => {
+      select((this.index + 1) % labels.length);
+      this.draw();
+      if (this.index === labels.length - 1) stop();
+    };
+    play.onclick = () => {
+      if (timer) return stop();
+      play.textContent = "Pause";
+      timer = window.setInterval(advance, Math.min(Math.max(5000 / labels.length, 80), 700));
+      advance();
+    };
+    range.oninput = () => {
+      stop();
+      select(range.valueAsNumber);
+      this.draw();
+    };
+    // The attribute keeps JupyterLab's shortcuts, such as the arrow keys, away from the controls.
+    this.element.dataset.lmSuppressShortcuts = "true";
+    select(this.index);
+  }
+
+  draw() {
+    const frame = this.reel.frames[this.index];
+    const { style } = this.element;
+    this.dark = isDark();
+    const colours = { paper: "#ffffff", ink: "#1f2430", muted: "#667085", frame: "#c4c9d2", accent: "#0072b2" };
+    for (const [name, colour] of Object.entries(colours)) style.setProperty(`--${name}`, this.theme(colour));
+    style.setProperty("--columns", String(frame.columns));
+    style.maxWidth = `${frame.width}px`;
+    this.title.textContent = frame.title;
+    this.caption.textContent = frame.caption;
+    this.legend.style.marginLeft = this.caption.style.marginLeft = `${frame.panels[0].margin.left}px`;
+    drawLegend(this.legend, frame.legend, null, this);
+    for (const spare of this.panels.splice(frame.panels.length)) {
+      spare.release();
+      spare.element.remove();
+    }
+    frame.panels.forEach((spec, i) => ((this.panels[i] ??= new Panel(this, spec)).spec = spec));
+    this.panels.forEach((panel) => panel.draw());
+  }
+}
+
+/** @type {WeakMap<Element, {figure?: Figure, next?: string, busy?: boolean}>} */
+const outputs = new WeakMap();
+
+/**
+ * Draws a figure in place of the picture in root, or of the figure there. If ECharts
+ * cannot be had, the picture stays. Frames that come faster than they are drawn are dropped.
+ * @param {HTMLElement} root
+ * @param {string} packed
+ */
+export async function show(root, packed) {
+  const output = outputs.get(root) ?? {};
+  outputs.set(root, output);
+  output.next = packed;
+  if (output.busy) return;
+  output.busy = true;
+  try {
+    while (output.next && (await loadECharts())) {
+      const next = output.next;
+      output.next = undefined;
+      const reel = await unpack(next);
+      if (output.figure) {
+        output.figure.reel = reel;
+        output.figure.draw();
+      } else {
+        output.figure = new Figure(root, reel);
+        root.querySelector("img")?.remove();
+      }
+      root.dataset.drawn = String(Number(root.dataset.drawn ?? 0) + 1);
+    }
+  } finally {
+    output.busy = false;
+  }
+}
+
+/**
+ * Redraws a live figure.
+ * @param {string} id
+ * @param {string} packed
+ */
+export function update(id, packed) {
+  for (const root of document.querySelectorAll(`.kreinlab-figure[data-live="${id}"]`)) {
+    if (root instanceof HTMLElement) show(root, packed);
+  }
+}

@@ -1,0 +1,112 @@
+// Package web turns arranged figures into HTML: a static picture, and a script
+// that replaces it with ECharts charts wherever scripts may run.
+package web
+
+import (
+	"compress/gzip"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"hash/crc32"
+	"html"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kreinlab/kreinlab/widgets/internal/picture"
+	"github.com/kreinlab/kreinlab/widgets/internal/scene"
+)
+
+// PlainText holds the classes that keep MathJax from typesetting a user's dollar signs.
+const PlainText = "tex2jax_ignore mathjax_ignore"
+
+//go:embed js
+var sources embed.FS
+
+// bundle joins files of js/, less their comments, imports, exports and indentation.
+func bundle(names ...string) string {
+	var out strings.Builder
+	for _, name := range names {
+		text, err := sources.ReadFile("js/" + name)
+		if err != nil {
+			panic(err) // the files are embedded
+		}
+		for line := range strings.Lines(string(text)) {
+			line = strings.TrimPrefix(strings.TrimSpace(line), "export ")
+			skip := slices.ContainsFunc([]string{"//", "/*", "*", "import "}, func(p string) bool { return strings.HasPrefix(line, p) })
+			if line != "" && !skip {
+				out.WriteString(line + "\n")
+			}
+		}
+	}
+	return out.String()
+}
+
+// runtime returns the global name of the script's entry points, and an expression
+// that defines them once for the page. Any output may be the first, so each holds it.
+// The name has a checksum, since a notebook may hold outputs of several versions.
+var runtime = sync.OnceValues(func() (name, definition string) {
+	code := fmt.Sprintf("const css=%q;\n%sreturn {show,update};", strings.ReplaceAll(bundle("figure.css"), "\n", ""),
+		bundle("page.js", "legend.js", "series.js", "zoom.js", "panel.js", "figure.js"))
+	name = fmt.Sprintf("window.kreinlab%08x", crc32.ChecksumIEEE([]byte(code)))
+	return name, fmt.Sprintf("(%s??=(()=>{\n%s})())", name, code)
+})
+
+// Fragment returns the HTML of a notebook output. Update can redraw it if id is not empty.
+func Fragment(r Reel, id string) (string, error) {
+	still := r.Picture()
+	svg, err := picture.SVG(still, true)
+	if err != nil {
+		return "", err
+	}
+	packed, err := r.pack(gzip.DefaultCompression)
+	if err != nil {
+		return "", err
+	}
+	_, definition := runtime()
+	return fmt.Sprintf(`<div class="kreinlab-figure %s" data-live="%s"><img alt="%s" style="max-width:100%%" src="data:image/svg+xml;base64,%s">`+
+		"<script>%s.show(document.currentScript.parentElement,%q)</script></div>",
+		PlainText, id, html.EscapeString(Summary(still)), base64.StdEncoding.EncodeToString(svg), definition, packed), nil
+}
+
+// Picture returns the frame for a static picture, with a caption that says which it is.
+func (r Reel) Picture() scene.Figure {
+	f := r.Frames[r.Start]
+	if len(r.Labels) > 0 {
+		f.Caption = fmt.Sprintf("%s: %s (frame %d of %d). %s", r.Name, r.Labels[r.Start], r.Start+1, len(r.Frames), f.Caption)
+	}
+	return f
+}
+
+// Update returns a script that redraws, in place, the fragment with the given id.
+func Update(r Reel, id string) (string, error) {
+	packed, err := r.pack(gzip.BestSpeed)
+	name, _ := runtime()
+	return fmt.Sprintf("%s?.update(%q,%q)", name, id, packed), err
+}
+
+// Summary names a figure in words, for screen readers and for text-only front ends.
+func Summary(f scene.Figure) string {
+	titles := []string{f.Title}
+	for _, p := range f.Panels {
+		titles = append(titles, p.Title)
+	}
+	titles = slices.DeleteFunc(titles, func(s string) bool { return s == "" })
+	return strings.TrimSuffix("Figure: "+strings.Join(titles, "; "), ": ")
+}
+
+// Page returns a whole HTML document. It holds ECharts if a copy is installed.
+func Page(r Reel) ([]byte, error) {
+	fragment, err := Fragment(r, "")
+	if err != nil {
+		return nil, err
+	}
+	library := strings.ReplaceAll(installedECharts(), "</script", `<\/script`)
+	return fmt.Appendf(nil, `<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
+<title>%s</title>
+<style>:root{color-scheme:light dark}body{margin:24px;background:%s}@media(prefers-color-scheme:dark){body{background:%s}}</style>
+<script>%s</script></head>
+<body>%s</body></html>
+`, html.EscapeString(Summary(r.Frames[r.Start])), scene.Paper, scene.Dark()[scene.Paper], library, fragment), nil
+}
