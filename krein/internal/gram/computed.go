@@ -1,0 +1,146 @@
+package gram
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/simd"
+)
+
+// A matrix is computed in tiles, which stay in cache from the inner products to the last activation.
+const (
+	tileRows    = 96
+	tileCols    = 16 * 24 // a multiple of linalg.PanelCols and of sparsePanel
+	tileEntries = tileRows * tileCols
+)
+
+// term is a kernel bound to the samples of the rows (left) and of the columns (right).
+type term interface {
+	// fill sets dst(i, j) = k(left[rows[i]], right[c0+j]) on one core.
+	fill(dst linalg.Matrix, rows []int, c0 int)
+	// self returns k(x, x) for each sample on each side.
+	self() (left, right []float64)
+	// columns returns the term with only the given samples on the right.
+	columns(cols []int) term
+}
+
+// Computed is a Source that evaluates a kernel.
+type Computed struct {
+	kernel     Kernel
+	term       term
+	rows       []int // nil for all
+	left, cols int
+}
+
+// Bind returns the matrix k(x_i, z_j). Both sets have the same width, and k has passed Check.
+func Bind(ctx context.Context, k Kernel, x, z rows.Set) (Computed, error) {
+	if inputs := k.Inputs(); inputs != 0 && inputs != x.Width() {
+		return Computed{}, fmt.Errorf("the kernel's network takes %d inputs but the data has %d features: start the architecture with Inputs(%d)",
+			inputs, x.Width(), x.Width())
+	}
+	t, err := bind(ctx, k, x, z)
+	return Computed{kernel: k, term: t, left: x.Len(), cols: z.Len()}, err
+}
+
+// Dims implements Source.
+func (c Computed) Dims() (rows, cols int) { return count(c.rows, c.left), c.cols }
+
+// Select implements Source.
+func (c Computed) Select(rows, cols []int) Source {
+	c.rows = compose(c.rows, rows)
+	if cols != nil {
+		c.term, c.cols = c.term.columns(cols), len(cols)
+	}
+	return c
+}
+
+// Diagonal implements Source.
+func (c Computed) Diagonal() []float64 {
+	left, _ := c.term.self()
+	return take(left, c.rows)
+}
+
+// Fill implements Source.
+func (c Computed) Fill(ctx context.Context, dst linalg.Matrix, rows []int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	rows = compose(c.rows, rows)
+	height := min(tileRows, len(rows))
+	width := tileCols * min(16, tileRows/height)
+	down := parallel.Pieces(len(rows), height)
+	return parallel.For(ctx, down*parallel.Pieces(c.cols, width), func(t int) error {
+		r0, c0 := t%down*height, t/down*width
+		r1, c1 := min(len(rows), r0+height), min(c.cols, c0+width)
+		return c.tile(dst.Slice(r0, r1, c0, c1), rows[r0:r1], c0)
+	})
+}
+
+func (c Computed) tile(dst linalg.Matrix, rows []int, c0 int) error {
+	c.term.fill(dst, rows, c0)
+	for i, row := range rows {
+		// A finite sum of squares clears the whole row at vector speed.
+		if entries := dst.Row(i); !(simd.Dot(entries, entries) < math.Inf(1)) {
+			if _, j, found := dst.RowRange(i, i+1).NonFinite(); found {
+				return c.notFinite(row, c0+j, entries[j])
+			}
+		}
+	}
+	return nil
+}
+
+func (c Computed) notFinite(i, j int, value float64) error {
+	remedy := "scale the features, or choose smaller parameters"
+	if _, found := c.kernel.Closure(); found {
+		remedy = "check the function, and the scale of the features"
+	} else if c.kernel.holds(Associated) {
+		remedy = "the series of σ̄ diverges there; shrink the features, use the fan-in kernel, or use an entire activation such as erf"
+	}
+	return fmt.Errorf("the kernel %v is %v on samples %d and %d: %s", c.kernel, value, i, j, remedy)
+}
+
+func (k Kernel) holds(kind Kind) bool {
+	for _, part := range k.Parts {
+		if part.holds(kind) {
+			return true
+		}
+	}
+	return k.Kind == kind
+}
+
+// Symmetric returns the whole matrix of a kernel bound to one set on both sides. It computes half, so the
+// result is exactly symmetric. It calls done with the number of rows just finished.
+func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Matrix, error) {
+	n := c.cols
+	m, all := linalg.New(n, n), Span(0, n)
+	err := parallel.Ranges(ctx, n, tileRows, func(r0, r1 int) error {
+		for c0 := r0; c0 < n; c0 += tileCols {
+			c1 := min(n, c0+tileCols)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := c.tile(m.Slice(r0, r1, c0, c1), all[r0:r1], c0); err != nil {
+				return err
+			}
+			for j := c0; j < c1; j++ {
+				below := m.Row(j)[r0:min(r1, j)]
+				for i := range below {
+					below[i] = m.Data[(r0+i)*n+j]
+				}
+			}
+		}
+		done(r1 - r0)
+		return nil
+	})
+	return m, err
+}
+
+func take(values []float64, selection []int) []float64 {
+	taken := make([]float64, count(selection, len(values)))
+	linalg.Gather(taken, values, selection)
+	return taken
+}
