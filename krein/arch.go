@@ -1,0 +1,132 @@
+package krein
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+)
+
+// Arch is the structure of a fully connected network, o(x) = σ(W … σ(W·x)), without its weights.
+// The last layer is the output, and has an activation like any other.
+type Arch struct {
+	firstError
+	a backprop.Arch
+}
+
+// Layer is one layer of an [Arch].
+type Layer struct {
+	Width      int
+	Activation Activation
+}
+
+// Inputs starts an architecture that takes d ≥ 1 features.
+func Inputs(d int) Arch {
+	arch := Arch{a: backprop.Arch{Inputs: d}}
+	arch.atLeast("Inputs", d, 1)
+	return arch
+}
+
+// Dense adds a layer of width ≥ 1 units, each connected to all of the layer before.
+func (a Arch) Dense(width int, activation Activation) Arch {
+	a.atLeast("Dense", width, 1)
+	if err := activation.Err(); err != nil {
+		a.keep(fmt.Errorf("Dense(%d, %v): %w", width, activation, err))
+	}
+	a.a.Layers = append(slices.Clip(a.a.Layers), backprop.Layer{Width: width, Activation: activation.f})
+	return a
+}
+
+// Bias gives every layer biases. They are off by default, as in Shilton's paper; without them odd
+// activations give an odd function.
+func (a Arch) Bias() Arch {
+	a.a.Bias = true
+	return a
+}
+
+// Inputs returns the number of features.
+func (a Arch) Inputs() int { return a.a.Inputs }
+
+// Layers returns the layers, the output last.
+func (a Arch) Layers() []Layer {
+	layers := make([]Layer, len(a.a.Layers))
+	for q, layer := range a.a.Layers {
+		layers[q] = Layer{layer.Width, Activation{layer.Activation}}
+	}
+	return layers
+}
+
+// HasBias reports whether the layers have biases.
+func (a Arch) HasBias() bool { return a.a.Bias }
+
+// Err returns the first bad argument given to the architecture, or an error if it has no layers.
+func (a Arch) Err() error {
+	a.keep(a.a.Check())
+	return a.err
+}
+
+func (a Arch) String() string { return a.a.String() }
+
+// WithWeights returns the network with copies of the given parameters. w[q] has a row for each unit of
+// layer q and a column for each unit before it. b[q] has a bias for each unit, and b is nil without
+// [Arch.Bias]. It is an error if a shape is wrong or a value is not finite.
+//
+// The network has no classes; see [Network.WithClasses].
+func (a Arch) WithWeights(w []mat.Matrix, b [][]float64) (*Network, error) {
+	if err := a.Err(); err != nil {
+		return nil, err
+	}
+	switch depth := len(a.a.Layers); {
+	case len(w) != depth:
+		return nil, fmt.Errorf("WithWeights: there are %d weight matrices for %s: give one for each", len(w), plural(depth, "layer"))
+	case !a.a.Bias && len(b) > 0:
+		return nil, fmt.Errorf("WithWeights: the architecture has no biases: pass nil, or add Bias()")
+	case a.a.Bias && len(b) != depth:
+		return nil, fmt.Errorf("WithWeights: there are %d bias vectors for %s: give one for each", len(b), plural(depth, "layer"))
+	}
+	if err := a.checkMemory(context.Background(), 1); err != nil {
+		return nil, err
+	}
+	net := backprop.New(a.a)
+	for q, layer := range a.a.Layers {
+		weights, err := copyMatrix(w[q], fmt.Sprintf("WithWeights: w[%d]", q))
+		if err != nil {
+			return nil, err
+		}
+		if weights.Rows != layer.Width || weights.Cols != a.a.FanIn(q) {
+			return nil, fmt.Errorf("WithWeights: w[%d] is %d × %d: give it as out × in, %d × %d", q, weights.Rows, weights.Cols, layer.Width, a.a.FanIn(q))
+		}
+		if a.a.Bias && (len(b[q]) != layer.Width || slices.ContainsFunc(b[q], func(v float64) bool { return !finite(v) })) {
+			return nil, fmt.Errorf("WithWeights: b[%d] must hold a finite bias for each of %s", q, plural(layer.Width, "unit"))
+		}
+		net.Fill(q, func(unit, slot int) float64 {
+			if slot == weights.Cols {
+				return b[q][unit]
+			}
+			return weights.At(unit, slot)
+		})
+	}
+	return newNetwork(net), nil
+}
+
+// Sample draws a network with independent normal parameters: weights of variance weightVariance/fan-in,
+// and biases of variance biasVariance. [Arch.NNGP] and [Arch.NTK] describe such networks when they are wide.
+func (a Arch) Sample(weightVariance, biasVariance float64, seed uint64) (*Network, error) {
+	a.keep(a.Err())
+	a.positive("Sample", weightVariance)
+	a.nonNegative("Sample", biasVariance)
+	a.require(a.a.Bias || biasVariance == 0, "Sample", biasVariance, "give a bias variance of 0, or add Bias()")
+	if a.keep(a.checkMemory(context.Background(), 1)); a.err != nil {
+		return nil, a.err
+	}
+	return newNetwork(backprop.Gaussian(a.a, weightVariance, biasVariance, newRandom(seed))), nil
+}
+
+// checkMemory refuses an architecture of which the given number of copies do not fit.
+func (a Arch) checkMemory(ctx context.Context, copies int) error {
+	return limit.Check(ctx, limit.Floats(copies)*a.a.Size(), fmt.Sprintf("the network %v", a), "use narrower layers")
+}

@@ -1,0 +1,138 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+)
+
+// basis is the functions K(zⱼ, ·) that a kernel machine is built from: its kernel and the training rows
+// that it keeps. It goes into a model's record as it is.
+type basis struct {
+	Kernel storedKernel `json:"kernel"`
+	// Inputs describes the training features. For a Gram matrix its width is the number of training rows.
+	Inputs inputs `json:"inputs"`
+	// Index gives each zⱼ's row in the training data.
+	Index []int `json:"index"`
+	// Rows holds the zⱼ, unless the kernel is precomputed. Then Origin and IDs identify them; see similarity.
+	Rows   *modelfile.Rows `json:"rows,omitempty"`
+	Origin string          `json:"origin,omitempty"`
+	IDs    []int           `json:"ids,omitempty"`
+}
+
+// newBasis keeps the given rows of training data that has passed checkTraining.
+func newBasis(kernel Kernel, train *Data, index []int) basis {
+	b := basis{Kernel: storedKernel{kernel}, Inputs: inputsOf(train), Index: append([]int{}, index...)}
+	if train.gram != nil {
+		b.Origin, b.IDs = train.gram.origin, pickEach(train.gram.ids, b.Index)
+		return b
+	}
+	b.Rows = &modelfile.Rows{Set: kernel.features(train).Take(b.Index)}
+	b.Inputs.Width = b.Rows.Width()
+	return b
+}
+
+// data returns the zⱼ, or nil if the kernel is precomputed.
+func (b basis) data() *Data {
+	if b.Rows == nil {
+		return nil
+	}
+	return &Data{x: b.Rows.Set, names: b.Inputs.Names}
+}
+
+// source returns K(xᵢ, zⱼ) for the rows xᵢ of data.
+func (b basis) source(ctx context.Context, data *Data) (gram.Source, error) {
+	if err := errors.Join(b.Kernel.Err(), data.Err()); err != nil {
+		return nil, err
+	}
+	if b.Kernel.isPrecomputed() {
+		return b.lookUp(data)
+	}
+	in := b.Inputs
+	if data.openWidth && in.Names == nil && b.Rows.Sparse != nil && b.Kernel.k.Inputs() == 0 {
+		in.Width = max(in.Width, data.Width()) // features that training never saw were 0 there
+	}
+	x, err := in.features(data)
+	if err != nil {
+		return nil, err
+	}
+	return gram.Bind(ctx, b.Kernel.k, x, b.Rows.Widen(in.Width))
+}
+
+// lookUp finds the columns of a precomputed matrix that stand for the zⱼ.
+func (b basis) lookUp(data *Data) (gram.Source, error) {
+	switch {
+	case data.gram == nil:
+		return nil, errors.New("the model was fitted on a Gram matrix, but the data holds features: give similarities to the training rows, made with the training data's Block")
+	case data.gram.origin == b.Origin && b.Origin != "":
+		return data.gram.against(b.IDs)
+	case data.gram.square:
+		return nil, errors.New("the data is another Gram matrix than the model was fitted on, so its columns are not the training rows: " +
+			"give new rows × training rows to the training data's Block")
+	case data.Width() != b.Inputs.Width:
+		return nil, fmt.Errorf("the block has %d columns but the model was fitted on %d rows: give a column for each", data.Width(), b.Inputs.Width)
+	}
+	return gram.FromMatrix(data.x.Dense).Select(nil, append([]int{}, b.Index...)), nil
+}
+
+// blocks calls f with K(xᵢ, zⱼ) for consecutive rows of data, starting at row from. The calls run on every
+// core, in any order, and f may overwrite the block but not keep it.
+func (b basis) blocks(ctx context.Context, data *Data, f func(from int, block linalg.Matrix) error) error {
+	source, err := b.source(ctx, data)
+	if err != nil {
+		return err
+	}
+	const height = 96
+	n, cols := source.Dims()
+	count := parallel.Pieces(n, height)
+	buffers := make([][]float64, parallel.Workers(count))
+	return parallel.ForWorker(ctx, count, len(buffers), func(worker, k int) error {
+		if buffers[worker] == nil {
+			buffers[worker] = make([]float64, min(n, height)*cols)
+		}
+		from, to := k*height, min(n, (k+1)*height)
+		block := linalg.Wrap(to-from, cols, buffers[worker])
+		if err := source.Fill(ctx, block, gram.Span(from, to)); err != nil {
+			return err
+		}
+		return f(from, block)
+	})
+}
+
+// expand returns Σⱼ coefficients(c, j)·K(xᵢ, zⱼ) + intercepts[c] in row i, column c. Intercepts may be nil.
+func (b basis) expand(ctx context.Context, data *Data, coefficients linalg.Matrix, intercepts []float64) (linalg.Matrix, error) {
+	if err := data.Err(); err != nil {
+		return linalg.Matrix{}, err
+	}
+	sums := linalg.New(data.Len(), coefficients.Rows)
+	return sums, b.blocks(ctx, data, func(from int, block linalg.Matrix) error {
+		part := sums.RowRange(from, from+block.Rows)
+		for i := range part.Rows {
+			copy(part.Row(i), intercepts)
+		}
+		linalg.MulSerial(part, 1, block, linalg.NoTrans, coefficients, linalg.Trans, 1)
+		return nil
+	})
+}
+
+// check reports a basis, read from a file, that no fit gives.
+func (b basis) check() error {
+	if err := errors.Join(b.Kernel.Err(), b.Inputs.check()); err != nil {
+		return err
+	}
+	sound := b.Rows != nil && b.Rows.Len() == len(b.Index) && b.Rows.Width() == b.Inputs.Width
+	if b.Kernel.isPrecomputed() {
+		sound = (b.Origin == "" || len(b.IDs) == len(b.Index)) &&
+			!slices.ContainsFunc(b.Index, func(i int) bool { return i < 0 || i >= b.Inputs.Width })
+	}
+	if !sound {
+		return errors.New("the training rows that the model keeps do not match their index")
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package krein
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"log"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/kreinlab/kreinlab/krein/internal/cache"
+	"github.com/kreinlab/kreinlab/krein/internal/digest"
+)
+
+// Cached is learner.Fit(ctx, data), kept on disk. The key covers every option of the recipe, all of the
+// data and this library's code, so a result is never stale. Several processes may share the cache.
+//
+// A fit that returns an error, even [ErrNotConverged], is not stored. Nor is a recipe that holds a function
+// or a learner of your own, since its code could change unseen. A damaged entry is fitted again. If the
+// entry cannot be written, the model is returned all the same and the reason is logged.
+//
+// The cache is the folder named by KREINLAB_CACHE, or kreinlab/models in the user's cache folder. The least
+// recently used entries go once it passes KREINLAB_CACHE_MB megabytes, by default 2,000.
+func Cached[M Model](ctx context.Context, learner Learner[M], data *Data) (M, error) {
+	var bad firstError
+	bad.require(!isNil(learner), "Cached", "nil", "give a recipe")
+	bad.keep(data.Err())
+	bad.keep(ctx.Err())
+	store, err := cache.Open()
+	if bad.keep(err); bad.err != nil {
+		var none M
+		return none, bad.err
+	}
+	key, ok := digest.Of(libraryDigest(), runtime.Version(), runtime.GOARCH, learner, data)
+	if !ok {
+		return learner.Fit(ctx, data)
+	}
+	if model, err := Load[M](store.Path(key)); err == nil {
+		store.Touch(key)
+		return model, nil
+	}
+	model, err := learner.Fit(ctx, data)
+	if err != nil {
+		return model, err
+	}
+	file, err := encodeFile(model)
+	if err == nil {
+		err = store.Put(key, file)
+	}
+	if err != nil {
+		log.Printf("krein: the fit was not cached in %s: %v", store.Folder, err)
+	}
+	return model, nil
+}
+
+// ClearCache deletes every model that [Cached] has stored, and nothing else in the folder.
+func ClearCache() error {
+	store, err := cache.Open()
+	if err != nil {
+		return err
+	}
+	return store.Trim(0)
+}
+
+// A notebook builds the library from a folder, with no version to go by, so the key hashes the source.
+//
+//go:embed *.go internal/*/*.*
+var librarySource embed.FS
+
+var libraryDigest = sync.OnceValue(func() string {
+	hash := sha256.New()
+	// Embedded files cannot fail to open, nor a hash to be written.
+	_ = fs.WalkDir(librarySource, ".", func(path string, entry fs.DirEntry, _ error) error {
+		if !entry.IsDir() && !strings.HasSuffix(path, "_test.go") {
+			text, _ := librarySource.ReadFile(path)
+			_, _ = fmt.Fprintf(hash, "%s %d %s", path, len(text), text)
+		}
+		return nil
+	})
+	return string(hash.Sum(nil))
+})

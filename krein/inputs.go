@@ -1,0 +1,64 @@
+package krein
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+)
+
+// inputs is the features that a model was fitted on.
+type inputs struct {
+	Width int      `json:"width"`
+	Names []string `json:"names,omitempty"`
+}
+
+func inputsOf(data *Data) inputs { return inputs{data.Width(), data.names} }
+
+// features returns the rows of data as the model expects them: named columns in the training order, and
+// zeros where a LIBSVM file left trailing columns unwritten.
+func (in inputs) features(data *Data) (rows.Set, error) {
+	if err := data.Err(); err != nil {
+		return rows.Set{}, err
+	}
+	if data.gram != nil {
+		return rows.Set{}, errors.New("the data is a Gram matrix, but features are needed here: only machines with krein.Precomputed() take similarities")
+	}
+	if in.Names != nil && data.names != nil && !slices.Equal(in.Names, data.names) {
+		return in.byName(data)
+	}
+	if width := data.Width(); width > in.Width || width < in.Width && !data.openWidth {
+		return rows.Set{}, fmt.Errorf("the data has %s but the model takes %d: give it the same columns that it was built for", plural(width, "feature"), in.Width)
+	}
+	return data.x.Widen(in.Width), nil
+}
+
+func (in inputs) byName(data *Data) (rows.Set, error) {
+	const ambiguous = -1
+	column := make(map[string]int, len(data.names))
+	for j, name := range data.names {
+		if _, repeated := column[name]; repeated {
+			j = ambiguous
+		}
+		column[name] = j
+	}
+	which := make([]int, len(in.Names))
+	for k, name := range in.Names {
+		j, found := column[name]
+		if !found || j == ambiguous {
+			return rows.Set{}, fmt.Errorf("the model needs one feature named %q, but the data has %s: give it the training columns, or rename them with WithNames",
+				name, excerpt(data.names))
+		}
+		which[k], column[name] = j, ambiguous
+	}
+	return takeColumns(data.x, which), nil
+}
+
+// check reports inputs, read from a file, that no fit gives.
+func (in inputs) check() error {
+	if in.Width < 1 || in.Names != nil && len(in.Names) != in.Width {
+		return errors.New("the features' names do not match their number")
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package krein
+
+import (
+	"fmt"
+	"reflect"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+)
+
+// view lends a matrix to the user without letting them change it.
+type view struct{ set rows.Set }
+
+func readOnly(m linalg.Matrix) mat.Matrix { return view{rows.Set{Dense: m}} }
+
+func (v view) Dims() (r, c int) { return v.set.Len(), v.set.Width() }
+func (v view) T() mat.Matrix    { return mat.Transpose{Matrix: v} }
+
+func (v view) At(i, j int) float64 {
+	if r, c := v.Dims(); i < 0 || i >= r || j < 0 || j >= c {
+		panic(mat.ErrIndexOutOfRange)
+	}
+	return v.set.At(i, j)
+}
+
+// Format prints the corners of the matrix, with the verb and precision asked for.
+func (v view) Format(f fmt.State, verb rune) {
+	mat.Formatted(v, mat.Excerpt(5), mat.Squeeze()).Format(f, verb)
+}
+
+// isNil reports whether value is nil or a nil pointer.
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+// copyMatrix copies a user's matrix, which must have entries, all finite. The errors call it what.
+func copyMatrix(m mat.Matrix, what string) (linalg.Matrix, error) {
+	if isNil(m) {
+		return linalg.Matrix{}, fmt.Errorf("%s is nil: give a matrix", what)
+	}
+	r, c := m.Dims()
+	if r == 0 || c == 0 {
+		return linalg.Matrix{}, fmt.Errorf("%s has %d rows and %d columns: it needs at least one of each", what, r, c)
+	}
+	copied := linalg.New(r, c)
+	mat.NewDense(r, c, copied.Data).Copy(m)
+	if i, j, found := copied.NonFinite(); found {
+		return linalg.Matrix{}, fmt.Errorf("%s has %v in row %d, column %d (counted from 0): remove or replace it", what, copied.At(i, j), i, j)
+	}
+	return copied, nil
+}

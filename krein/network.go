@@ -1,0 +1,190 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/loss"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+)
+
+// Network is an architecture with its weights.
+type Network struct{ r networkRecord }
+
+type networkRecord struct {
+	Net     *backprop.Net `json:"net"`
+	Inputs  inputs        `json:"inputs"`
+	Classes classSet      `json:"classes"`
+	// Logits says that the outputs are log-probabilities up to a constant, or log-odds if there is one.
+	Logits  bool             `json:"logits,omitempty"`
+	History modelfile.Floats `json:"history,omitempty"`
+}
+
+var errEmptyNetwork = errors.New("the network is nil or empty: get one from a Trainer or from WithWeights, and check its error")
+
+func newNetwork(net *backprop.Net) *Network {
+	return &Network{networkRecord{Net: net, Inputs: inputs{Width: net.Inputs}}}
+}
+
+func (n *Network) check() error {
+	if n == nil || n.r.Net == nil {
+		return errEmptyNetwork
+	}
+	return nil
+}
+
+// Arch returns the network's architecture.
+func (n *Network) Arch() Arch {
+	if err := n.check(); err != nil {
+		return Arch{firstError: firstError{err}}
+	}
+	return Arch{a: n.r.Net.Arch}
+}
+
+// Weights returns a copy of each layer's weights, out × in.
+func (n *Network) Weights() []mat.Matrix {
+	var weights []mat.Matrix
+	for q := range n.Arch().a.Layers {
+		w := n.r.Net.Weights(q)
+		weights = append(weights, mat.NewDense(w.Rows, w.Cols, w.Data))
+	}
+	return weights
+}
+
+// Biases returns a copy of each layer's biases, or nil if the architecture has none.
+func (n *Network) Biases() [][]float64 {
+	var biases [][]float64
+	for q := 0; n.Arch().HasBias() && q < len(n.r.Net.Layers); q++ {
+		biases = append(biases, n.r.Net.Biases(q))
+	}
+	return biases
+}
+
+// History returns the objective, regulariser included, after 0, 1, 2, … steps of the training that gave
+// this network. Under mini-batches each value is that of one batch.
+func (n *Network) History() []float64 { return slices.Clone(n.r.History) }
+
+// WithClasses returns the network as a classifier of the classes in data. It needs one output for two
+// classes, or one for each class in sorted order.
+func (n *Network) WithClasses(data *Data) (*Network, error) {
+	if err := n.check(); err != nil {
+		return nil, err
+	}
+	classes, _, err := data.classify()
+	if err != nil {
+		return nil, err
+	}
+	classifier := *n
+	classifier.r.Classes = classes
+	if err := checkOutputs(n.r.Net.Outputs(), classes); err != nil {
+		return nil, err
+	}
+	return &classifier, nil
+}
+
+func checkOutputs(outputs int, classes classSet) error {
+	if count := len(classes.Values); count > 0 && outputs != count && outputs != classes.scoreColumns() {
+		return fmt.Errorf("the network has %s for %d classes: give its last layer the width %d", plural(outputs, "output"), count, classes.scoreColumns())
+	}
+	return nil
+}
+
+// Predict implements [Model]. The scores are the outputs, except that two outputs for two classes give one
+// score, the second less the first. A network without classes predicts its output if it has one, and
+// otherwise the number of the largest. Training with the cross-entropy loss, or the logistic loss on one
+// output, also gives probabilities.
+func (n *Network) Predict(ctx context.Context, data *Data) (*Prediction, error) {
+	scores, err := n.units(ctx, data, 0)
+	if err != nil {
+		return nil, err
+	}
+	classes := n.r.Classes
+	if len(classes.Values) == 2 && scores.Cols == 2 {
+		for i := range scores.Rows {
+			scores.Row(i)[1] -= scores.At(i, 0)
+		}
+		scores = scores.Take(nil, []int{1})
+	}
+	if classes.Values == nil && scores.Cols > 1 {
+		for _, k := range gram.Span(0, scores.Cols) {
+			classes.Values = append(classes.Values, float64(k))
+		}
+	}
+	p, err := newPrediction(scores, classes, data)
+	if err == nil && n.r.Logits && classes.Values != nil {
+		p.probabilities = linalg.New(scores.Rows, len(classes.Values))
+		for i := range scores.Rows {
+			row := p.probabilities.Row(i)
+			copy(row[len(row)-scores.Cols:], scores.Row(i))
+			loss.Softmax(row, row)
+		}
+	}
+	return p, err
+}
+
+// Hidden returns data with its features replaced by the last hidden layer's outputs: the φ(x) on which the
+// output layer is linear. A network of one layer gives the features themselves.
+func (n *Network) Hidden(ctx context.Context, data *Data) (*Data, error) {
+	units, err := n.units(ctx, data, 1)
+	if err != nil {
+		return nil, err
+	}
+	return &Data{x: rows.Set{Dense: units}, y: data.y, labels: data.labels, weights: data.weights}, nil
+}
+
+// units returns the outputs of the layer that is the given number before the last.
+func (n *Network) units(ctx context.Context, data *Data, beforeLast int) (linalg.Matrix, error) {
+	if err := n.check(); err != nil {
+		return linalg.Matrix{}, err
+	}
+	x, err := n.r.Inputs.features(data)
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	depth := len(n.r.Net.Layers) - beforeLast
+	if err := limit.Check(ctx, limit.Floats(x.Len(), n.r.Net.FanIn(depth)), "the layer's outputs", "take fewer rows at a time"); err != nil {
+		return linalg.Matrix{}, err
+	}
+	units, err := n.r.Net.Units(ctx, x, depth)
+	if i, _, found := units.NonFinite(); found && err == nil {
+		err = fmt.Errorf("the network's output on row %d is not finite: scale the data as the training data was, and check any ActivationFunc", i)
+	}
+	return units, err
+}
+
+// Name returns "Network".
+func (n *Network) Name() string { return "Network" }
+
+func (n *Network) String() string {
+	if n.check() != nil {
+		return "empty network"
+	}
+	text := fmt.Sprintf("Network %v; %s", n.r.Net.Arch, plural(len(n.r.Net.Params), "parameter"))
+	if steps := len(n.r.History) - 1; steps >= 0 {
+		text += fmt.Sprintf("; loss %.4g after %s", n.r.History[steps], plural(steps, "step"))
+	}
+	return text
+}
+
+func (n *Network) record() (string, any, error) {
+	if err := n.check(); err != nil {
+		return "", nil, err
+	}
+	return "network", n.r, n.Arch().Kernel().checkSaveable()
+}
+
+func (r networkRecord) model() (Model, error) {
+	if r.Net == nil || r.Inputs.Width != r.Net.Inputs {
+		return nil, errors.New("the network does not match its inputs")
+	}
+	return &Network{r}, errors.Join(r.Inputs.check(), r.Classes.check(), checkOutputs(r.Net.Outputs(), r.Classes))
+}

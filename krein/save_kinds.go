@@ -1,0 +1,11 @@
+package krein
+
+// newRecord returns an empty record of the given kind, or nil. A kind's name and record never change once
+// released; docs/model-files.md describes them.
+func newRecord(kind string) modelRecord {
+	switch kind {
+	case "network":
+		return new(networkRecord)
+	}
+	return nil
+}

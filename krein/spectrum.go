@@ -1,0 +1,119 @@
+package krein
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/eigen"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+)
+
+// Spectrum is the eigenvalues and eigenvectors of a symmetric matrix.
+type Spectrum struct {
+	values  []float64
+	vectors linalg.Matrix // a row each
+}
+
+// eigenCopies is how many n × n matrices a full decomposition holds at once, its input included.
+const eigenCopies = 5
+
+// Decompose returns every eigenpair of m. It is an error if m is empty or holds NaN or an infinity, and
+// [ErrTooLarge] if five matrices of its size do not fit in memory.
+func Decompose(ctx context.Context, m mat.Symmetric) (*Spectrum, error) {
+	if !isNil(m) {
+		if err := checkDecomposable(ctx, m.SymmetricDim()); err != nil {
+			return nil, err
+		}
+	}
+	a, err := copyMatrix(m, "the matrix")
+	if err != nil {
+		return nil, err
+	}
+	return decompose(ctx, a)
+}
+
+// Spectrum returns the decomposition of the kernel's Gram matrix on data.
+func (k Kernel) Spectrum(ctx context.Context, data *Data) (*Spectrum, error) {
+	if err := k.checkTraining(data); err != nil {
+		return nil, err
+	}
+	n := data.Len()
+	if err := checkDecomposable(ctx, n); err != nil {
+		return nil, err
+	}
+	return remember(ctx, "spectrum", k, data, limit.Floats(n, n), func() (*Spectrum, error) {
+		m, err := k.matrix(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+		return decompose(ctx, m)
+	})
+}
+
+func checkDecomposable(ctx context.Context, n int) error {
+	return limit.Check(ctx, limit.Floats(eigenCopies, n, n), fmt.Sprintf("decomposing a matrix of %d rows", n), "use a Sample of the rows, or a Nyström method")
+}
+
+func decompose(ctx context.Context, m linalg.Matrix) (*Spectrum, error) {
+	values, vectors, err := eigen.All(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return &Spectrum{values, vectors}, nil
+}
+
+// Values returns the eigenvalues, ascending.
+func (s *Spectrum) Values() []float64 { return slices.Clone(s.values) }
+
+// Vectors returns orthonormal eigenvectors as columns, in the order of [Spectrum.Values].
+func (s *Spectrum) Vectors() mat.Matrix { return readOnly(s.vectors).T() }
+
+// Threshold returns n·ε·max|λ|. An eigenvalue no larger than this in size is zero up to rounding.
+func (s *Spectrum) Threshold() float64 {
+	if len(s.values) == 0 {
+		return 0
+	}
+	return float64(len(s.values)) * 0x1p-52 * max(-s.values[0], s.values[len(s.values)-1])
+}
+
+// Signature counts the eigenvalues above, below and within ±[Spectrum.Threshold].
+func (s *Spectrum) Signature() (positive, negative, zero int) {
+	threshold := s.Threshold()
+	for _, value := range s.values {
+		if value > threshold {
+			positive++
+		} else if value < -threshold {
+			negative++
+		}
+	}
+	return positive, negative, len(s.values) - positive - negative
+}
+
+// NegativeMass returns the negative eigenvalues' share of Σ|λ|: 0 for a positive semidefinite matrix.
+func (s *Spectrum) NegativeMass() float64 {
+	_, count, _ := s.Signature()
+	if count == 0 {
+		return 0
+	}
+	negative, total := 0.0, 0.0
+	for i, value := range s.values {
+		if total += math.Abs(value); i < count {
+			negative -= value
+		}
+	}
+	return negative / total
+}
+
+func (s *Spectrum) String() string {
+	if len(s.values) == 0 {
+		return "empty spectrum"
+	}
+	positive, negative, zero := s.Signature()
+	return fmt.Sprintf("%s from %.4g to %.4g: %d positive, %d negative, %d zero; negative mass %.3g",
+		plural(len(s.values), "eigenvalue"), s.values[0], s.values[len(s.values)-1], positive, negative, zero, s.NegativeMass())
+}

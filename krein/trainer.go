@@ -1,0 +1,242 @@
+package krein
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/loss"
+)
+
+// Trainer is the recipe that trains a network by descent on Shilton's objective (2),
+//
+//	(1/N)·Σᵢ L(yᵢ, o(xᵢ)) + (λ/d)·Σ_q ‖W_q‖²ₚ
+//
+// over the d layers. Sample weights make the mean a weighted one. Biases are not regularised.
+type Trainer struct {
+	firstError
+	arch         Arch
+	loss         Loss
+	schedule     backprop.Schedule
+	hasMomentum  bool
+	lambda, norm float64
+	seed         uint64
+	classify     bool
+	start        *Network
+	watch        func(step int, net *Network) error
+	watchEvery   int
+}
+
+// Trainer returns the recipe that trains this architecture. By default it takes 1,000 steps of full-batch
+// gradient descent at rate 0.1, from seed 0, without regularisation.
+//
+// Two classes need one output, and more need one each. The squared loss on one output with numeric labels
+// is regression; see [Trainer.Classify].
+func (a Arch) Trainer(loss Loss) Trainer {
+	t := Trainer{arch: a, loss: loss, schedule: backprop.Schedule{Steps: 1000}, norm: 2}
+	t.keep(a.Err())
+	t.keep(loss.check())
+	return t
+}
+
+// Steps sets the number of updates. With 0 the result is the initial network.
+func (t Trainer) Steps(n int) Trainer {
+	t.atLeast("Steps", n, 0)
+	t.schedule.Steps = n
+	return t
+}
+
+// Rate sets the learning rate, which applies to the mean loss. The default is 0.1, or 0.01 with Adam.
+func (t Trainer) Rate(rate float64) Trainer {
+	t.positive("Rate", rate)
+	t.schedule.Rate = rate
+	return t
+}
+
+// Seed fixes the initial weights and the order of mini-batches. Weights start normal with variance
+// 1/fan-in, doubled before a ReLU of any kind, and biases uniform on ±1/√fan-in.
+func (t Trainer) Seed(seed uint64) Trainer {
+	t.seed = seed
+	return t
+}
+
+// Batch makes each step use the given number of rows, drawn without replacement and shuffled for each pass.
+func (t Trainer) Batch(rows int) Trainer {
+	t.atLeast("Batch", rows, 1)
+	t.schedule.Batch = rows
+	return t
+}
+
+// Momentum moves along v ← m·v + gradient, for 0 ≤ m < 1. With Adam it sets β₁.
+func (t Trainer) Momentum(m float64) Trainer {
+	t.require(m >= 0 && m < 1, "Momentum", m, "give a number from 0 up to but not including 1")
+	t.schedule.Momentum, t.hasMomentum = m, true
+	return t
+}
+
+// Adam uses Kingma and Ba's method, with β₁ = 0.9, β₂ = 0.999 and ε = 1e-8.
+func (t Trainer) Adam() Trainer {
+	t.schedule.Adam = true
+	return t
+}
+
+// Regularise sets λ ≥ 0.
+func (t Trainer) Regularise(lambda float64) Trainer {
+	t.nonNegative("Regularise", lambda)
+	t.lambda = lambda
+	return t
+}
+
+// Norm sets the regulariser's elementwise norm, 1 ≤ p ≤ ∞. The default, 2, is Frobenius's.
+func (t Trainer) Norm(p float64) Trainer {
+	t.require(p >= 1, "Norm", p, "give p of 1 or more")
+	t.norm = p
+	return t
+}
+
+// Tolerance stops training once the gradient's Euclidean norm is at most the given value. Running out of
+// steps before that is then [ErrNotConverged]. It needs full batches.
+func (t Trainer) Tolerance(norm float64) Trainer {
+	t.positive("Tolerance", norm)
+	t.schedule.Tolerance = norm
+	return t
+}
+
+// Classify takes numeric labels as classes, with targets ±1, under a loss that would otherwise regress.
+func (t Trainer) Classify() Trainer {
+	t.classify = true
+	return t
+}
+
+// From starts at the weights of net, which has the same widths and biases. Momentum starts from rest.
+func (t Trainer) From(net *Network) Trainer {
+	from, to := net.Arch().a, t.arch.a
+	t.keep(net.check())
+	t.require(from.Inputs == to.Inputs && from.Bias == to.Bias &&
+		slices.EqualFunc(from.Layers, to.Layers, func(a, b backprop.Layer) bool { return a.Width == b.Width }),
+		"From", from, fmt.Sprintf("give a network shaped as %v", to))
+	t.start = net
+	return t
+}
+
+// Watch calls f with the network after 0, every, 2·every, … steps. An error from f ends training, and Fit
+// returns it with the network so far. A watched fit is not cached.
+func (t Trainer) Watch(every int, f func(step int, net *Network) error) Trainer {
+	t.atLeast("Watch", every, 1)
+	t.require(f != nil, "Watch", "nil", "give a function")
+	t.watchEvery, t.watch = every, f
+	return t
+}
+
+// Fit trains a network on data.
+//
+// If training diverges it returns the last network whose loss was finite, with an error that matches both
+// [ErrDiverged] and [ErrNotConverged]. If ctx is cancelled it returns no network.
+func (t Trainer) Fit(ctx context.Context, data *Data) (*Network, error) {
+	problem, record, err := t.prepare(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	random := newRandom(t.seed)
+	net := backprop.Initial(t.arch.a, random)
+	if t.start != nil {
+		copy(net.Params, t.start.r.Net.Params)
+	}
+	record.Net = net
+	record.History, err = backprop.Train(ctx, net, problem, t.defaulted(), random, func(step int) error {
+		if t.watch == nil || step%t.watchEvery != 0 {
+			return nil
+		}
+		snapshot := record
+		snapshot.Net = net.Clone()
+		return t.watch(step, &Network{snapshot})
+	})
+	if err != nil && errors.Is(err, ctx.Err()) {
+		return nil, err
+	}
+	return &Network{record}, err
+}
+
+// defaulted returns the schedule with the defaults that depend on the method.
+func (t Trainer) defaulted() backprop.Schedule {
+	s := t.schedule
+	if s.Adam {
+		if s.Rate = cmp.Or(s.Rate, 0.01); !t.hasMomentum {
+			s.Momentum = 0.9
+		}
+	}
+	s.Rate = cmp.Or(s.Rate, 0.1)
+	return s
+}
+
+// prepare checks the recipe against data. The record it returns lacks only the weights and the history.
+func (t Trainer) prepare(ctx context.Context, data *Data) (p backprop.Problem, r networkRecord, err error) {
+	t.keep(t.arch.Err())
+	if t.keep(data.checkLabelled()); t.err != nil {
+		return p, r, t.err
+	}
+	t.require(t.schedule.Tolerance == 0 || t.schedule.Batch == 0, "Tolerance", t.schedule.Tolerance, "a mini-batch's gradient does not vanish: leave out Batch")
+	const otherCopies = 4 // the weights, the last finite weights and Adam's two moments
+	if t.keep(t.arch.checkMemory(ctx, otherCopies+t.arch.a.Shards(data.Len()))); t.err != nil {
+		return p, r, t.err
+	}
+	r.Inputs = inputs{Width: t.arch.Inputs()}
+	if t.start != nil {
+		r.Inputs = t.start.r.Inputs
+	}
+	p = backprop.Problem{Y: data.y, Loss: t.loss.f, Lambda: t.lambda, Norm: t.norm, Shares: data.shares()}
+	if p.X, err = r.Inputs.features(data); err != nil {
+		return p, r, err
+	}
+	if r.Inputs.Names == nil {
+		r.Inputs.Names = data.names
+	}
+	outputs := t.arch.a.Outputs()
+	if !t.classify && !t.loss.needsClasses() && outputs == 1 && data.labels == nil {
+		return p, r, nil
+	}
+	classes, index, err := data.classify()
+	if err != nil {
+		return p, r, err
+	}
+	p.Y = make([]float64, len(index))
+	for i, class := range index {
+		if p.Y[i] = float64(max(class, 0)); outputs == 1 {
+			p.Y[i] = 2*p.Y[i] - 1
+		}
+	}
+	r.Classes, r.Logits = classes, p.Loss.Kind == loss.CrossEntropy || p.Loss.Kind == loss.Logistic && outputs == 1
+	return p, r, checkOutputs(outputs, classes)
+}
+
+// shares returns the sample weights scaled to sum to 1.
+func (d *Data) shares() []float64 {
+	shares, total := make([]float64, d.Len()), 0.0
+	for i := range shares {
+		total += d.weight(i)
+	}
+	for i := range shares {
+		shares[i] = d.weight(i) / total
+	}
+	return shares
+}
+
+func (t Trainer) String() string {
+	s, method := t.defaulted(), "gradient descent"
+	if s.Adam {
+		method = "Adam"
+	} else if s.Momentum > 0 {
+		method += fmt.Sprintf(" with momentum %g", s.Momentum)
+	}
+	if s.Batch > 0 {
+		method += fmt.Sprintf(" on batches of %d", s.Batch)
+	}
+	text := fmt.Sprintf("Trainer of %v: %v, %s of %s at rate %g, seed %d", t.arch, t.loss, plural(s.Steps, "step"), method, s.Rate, t.seed)
+	if t.lambda > 0 {
+		text += fmt.Sprintf(", λ = %g on the %g-norm", t.lambda, t.norm)
+	}
+	return text
+}
