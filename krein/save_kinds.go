@@ -4,6 +4,10 @@ package krein
 // released; docs/model-files.md describes them.
 func newRecord(kind string) modelRecord {
 	switch kind {
+	case "scaled":
+		return new(scaledRecord)
+	case "tuned":
+		return new(tunedRecord)
 	case "network":
 		return new(networkRecord)
 	}

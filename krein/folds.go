@@ -1,0 +1,139 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/progress"
+)
+
+// folding is the options that cross-validation and search share.
+type folding struct {
+	firstError
+	count    int
+	seed     uint64
+	assigned []int
+	metric   Metric
+}
+
+const defaultFolds = 5
+
+func (f *folding) setCount(k int) {
+	f.atLeast("Folds", k, 2)
+	f.count, f.assigned = k, nil
+}
+
+func (f *folding) assign(folds []int) {
+	numbers := sortedSet(folds)
+	f.require(len(numbers) >= 2 && numbers[0] == 0 && numbers[len(numbers)-1] == len(numbers)-1,
+		"Assign", plural(len(numbers), "distinct fold"), "number at least two folds 0, 1, 2, … and leave none empty")
+	f.count, f.assigned = len(numbers), slices.Clone(folds)
+}
+
+func (f *folding) setMetric(m Metric) {
+	f.require(m.measure != nil, "Metric", "zero value", "give one such as krein.Accuracy()")
+	f.metric = m
+}
+
+// foldOfRow returns the fold that holds each row out.
+func (f folding) foldOfRow(data *Data) ([]int, error) {
+	switch f.keep(data.checkLabelled()); {
+	case f.err != nil:
+		return nil, f.err
+	case f.count == 0:
+		return nil, errors.New("the recipe is the zero value: make it with CrossValidate or Search")
+	case f.assigned != nil && len(f.assigned) != data.Len():
+		return nil, fmt.Errorf("there are %d folds given to Assign for %d rows: give one for each row", len(f.assigned), data.Len())
+	case f.assigned != nil:
+		return f.assigned, nil
+	case f.count > data.Len():
+		return nil, fmt.Errorf("there are more Folds (%d) than rows (%d): use fewer", f.count, data.Len())
+	}
+	folds := make([]int, data.Len())
+	for at, i := range data.stratifiedOrder(f.seed) {
+		folds[i] = at % f.count
+	}
+	return folds, nil
+}
+
+// outcome is how one recipe did on one fold. An error beside a metric is ErrNotConverged.
+type outcome struct {
+	score  float64
+	metric Metric // the zero value if the fit failed
+	err    error
+}
+
+// evaluate fits each learner to each fold and returns the outcomes by learner, then fold.
+// Folds run in parallel. Within one the learners take turns, and share Gram matrices and eigenvectors.
+func evaluate[M Model](ctx context.Context, task string, f folding, learners []Learner[M], data *Data) ([][]outcome, error) {
+	foldOf, err := f.foldOfRow(data)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([][]outcome, len(learners))
+	for i := range outcomes {
+		outcomes[i] = make([]outcome, f.count)
+	}
+	done := progress.Counter(ctx, task, len(learners)*f.count)
+	workers, memory := parallel.Workers(f.count), limit.Memory(ctx)
+	var alone sync.RWMutex // held for writing by a fit that needs more than its share of the memory
+	return outcomes, parallel.For(ctx, f.count, func(fold int) error {
+		train, test := holdOut(data, foldOf, fold)
+		share := memory / int64(workers)
+		shared := limit.With(progress.Mute(ctx), share)
+		if len(learners) > 1 {
+			shared = withMemo(shared, float64(share)/8)
+		}
+		for i := 0; i < len(learners) && ctx.Err() == nil; i++ {
+			alone.RLock()
+			result := fitAndMeasure(shared, learners[i], train, test, f.metric)
+			alone.RUnlock()
+			if workers > 1 && errors.Is(result.err, ErrTooLarge) {
+				alone.Lock()
+				result = fitAndMeasure(limit.With(shared, memory), learners[i], train, test, f.metric)
+				alone.Unlock()
+			}
+			outcomes[i][fold] = result
+			done(1)
+		}
+		return ctx.Err()
+	})
+}
+
+func holdOut(data *Data, foldOf []int, fold int) (train, test *Data) {
+	var trainRows, testRows []int
+	for i, held := range foldOf {
+		if held == fold {
+			testRows = append(testRows, i)
+		} else {
+			trainRows = append(trainRows, i)
+		}
+	}
+	return data.Rows(trainRows...), data.Rows(testRows...)
+}
+
+func fitAndMeasure[M Model](ctx context.Context, learner Learner[M], train, test *Data, metric Metric) outcome {
+	model, unconverged := learner.Fit(ctx, train)
+	if !usable(model, unconverged) || errors.Is(unconverged, ErrDiverged) {
+		return outcome{err: unconverged}
+	}
+	p, err := model.Predict(ctx, test)
+	if err != nil {
+		return outcome{err: err}
+	}
+	if metric.measure == nil {
+		if metric = Accuracy(); p.classes.Values == nil {
+			metric = RMSE()
+		}
+	}
+	score, err := metric.OfPrediction(p, test)
+	if err != nil {
+		return outcome{err: err}
+	}
+	return outcome{score, metric, unconverged}
+}

@@ -1,0 +1,95 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+)
+
+// PipelineRecipe scales the features and then fits a learner.
+type PipelineRecipe[M Model] struct {
+	scaling Scaling
+	learner Learner[M]
+}
+
+// Pipeline returns the recipe that fits scaling to whatever rows it is given, and learner to the result.
+// In cross-validation each fold therefore gets its own scaling, and nothing leaks from the held-out rows.
+func Pipeline[M Model](scaling Scaling, learner Learner[M]) PipelineRecipe[M] {
+	return PipelineRecipe[M]{scaling, learner}
+}
+
+// Fit implements [Learner]. It returns the errors of the scaling and of the learner.
+func (p PipelineRecipe[M]) Fit(ctx context.Context, data *Data) (*Scaled[M], error) {
+	if isNil(p.learner) {
+		return nil, errors.New("the Pipeline has no learner: give it a recipe")
+	}
+	scaler, err := p.scaling.Fit(data)
+	if err != nil {
+		return nil, err
+	}
+	model, err := p.learner.Fit(ctx, scaler.Apply(data))
+	if !usable(model, err) {
+		return nil, err
+	}
+	return &Scaled[M]{scaler, model}, err
+}
+
+func (p PipelineRecipe[M]) String() string {
+	return fmt.Sprintf("%v, on features %v", p.learner, p.scaling)
+}
+
+// Scaled is a fitted [Pipeline]: a model that takes unscaled features.
+type Scaled[M Model] struct {
+	scaler *Scaler
+	model  M
+}
+
+// Scaler returns the scaling fitted to the training rows.
+func (s *Scaled[M]) Scaler() *Scaler { return s.scaler }
+
+// Model returns the inner model, which takes scaled features.
+func (s *Scaled[M]) Model() M { return s.model }
+
+// Predict implements [Model].
+func (s *Scaled[M]) Predict(ctx context.Context, data *Data) (*Prediction, error) {
+	if s == nil || s.scaler == nil {
+		return nil, errUnfitted
+	}
+	return s.model.Predict(ctx, s.scaler.Apply(data))
+}
+
+// Name returns the inner model's name.
+func (s *Scaled[M]) Name() string { return modelName(s.model) }
+
+func (s *Scaled[M]) String() string { return fmt.Sprintf("%v\n  on %v", s.model, s.scaler) }
+
+var errUnfitted = errors.New("the model is nil or empty: get one from a recipe's Fit, and check its error")
+
+type scaledRecord struct {
+	Scaler scalerRecord   `json:"scaler"`
+	Inner  modelfile.Body `json:"inner"`
+}
+
+func (s *Scaled[M]) record() (string, any, error) {
+	if s.scaler == nil {
+		return "", nil, errUnfitted
+	}
+	inner, err := encodeModel(s.model)
+	return "scaled", scaledRecord{s.scaler.r, inner}, err
+}
+
+func (r scaledRecord) model() (Model, error) {
+	inner, err := decodeModel(r.Inner)
+	return &Scaled[Model]{&Scaler{r.Scaler}, inner}, errors.Join(err, r.Scaler.check())
+}
+
+func (*Scaled[M]) retype(decoded Model) (Model, bool) {
+	s, ok := decoded.(*Scaled[Model])
+	if !ok {
+		return nil, false
+	}
+	model, ok := modelAs[M](s.model)
+	return &Scaled[M]{s.scaler, model}, ok
+}

@@ -1,0 +1,143 @@
+package krein
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Values is a named list of settings for a [Search] to try.
+type Values[T any] struct {
+	name   string
+	values []T
+}
+
+// Axis names the values of one parameter. They can be of any type, kernels included.
+func Axis[T any](name string, values ...T) Values[T] { return Values[T]{name, slices.Clone(values)} }
+
+func (v Values[T]) describe() GridAxis {
+	axis := GridAxis{Name: v.name}
+	for _, value := range v.values {
+		axis.Values = append(axis.Values, fmt.Sprint(value))
+	}
+	return axis
+}
+
+func (v Values[T]) String() string { return v.name + " in " + excerpt(v.describe().Values) }
+
+// SearchRecipe cross-validates a grid of recipes and refits the best on all the rows.
+// It is a [Learner], so it can be cached, and cross-validated in turn.
+type SearchRecipe[M Model] struct {
+	folding
+	axes     []GridAxis
+	learners []Learner[M] // the last axis runs fastest
+}
+
+// Search returns the search over one axis, as in
+//
+//	krein.Search(krein.Axis("C", 0.1, 1.0, 10.0), krein.SVC(kernel).C)
+//
+// Folds and metric default as in [CrossValidate]. Recipes with the same kernel share each fold's Gram
+// matrix and eigenvectors.
+func Search[M Model, A any, L Learner[M]](a Values[A], recipe func(A) L) SearchRecipe[M] {
+	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]]) }, a.describe())
+}
+
+// Search2 is [Search] over every pair of values. Put the axis that changes the kernel first.
+func Search2[M Model, A, B any, L Learner[M]](a Values[A], b Values[B], recipe func(A, B) L) SearchRecipe[M] {
+	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]], b.values[at[1]]) }, a.describe(), b.describe())
+}
+
+// Search3 is [Search] over every triple of values. For more parameters, let an axis hold structs.
+func Search3[M Model, A, B, C any, L Learner[M]](a Values[A], b Values[B], c Values[C], recipe func(A, B, C) L) SearchRecipe[M] {
+	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]], b.values[at[1]], c.values[at[2]]) },
+		a.describe(), b.describe(), c.describe())
+}
+
+// newSearch makes every recipe now, so that the search holds no function and can be cached.
+func newSearch[M Model](hasRecipe bool, recipe func(at []int) Learner[M], axes ...GridAxis) SearchRecipe[M] {
+	s := SearchRecipe[M]{folding: folding{count: defaultFolds}, axes: axes}
+	s.require(hasRecipe, "Search", "nil", "give a function from the values to a recipe")
+	for _, axis := range axes {
+		s.require(len(axis.Values) > 0, "Axis", axis.Name, "give at least one value")
+	}
+	for cell := 0; s.err == nil && cell < gridSize(axes); cell++ {
+		s.learners = append(s.learners, recipe(gridPosition(axes, cell)))
+		s.require(!isNil(s.learners[cell]), "Search", describeCell(axes, cell), "the function returned nil; return a recipe")
+	}
+	return s
+}
+
+// Folds is as [CrossValidation.Folds].
+func (s SearchRecipe[M]) Folds(k int) SearchRecipe[M] {
+	s.setCount(k)
+	return s
+}
+
+// Assign is as [CrossValidation.Assign].
+func (s SearchRecipe[M]) Assign(folds []int) SearchRecipe[M] {
+	s.assign(folds)
+	return s
+}
+
+// Seed fixes the random folds, which are the same for every recipe.
+func (s SearchRecipe[M]) Seed(seed uint64) SearchRecipe[M] {
+	s.seed = seed
+	return s
+}
+
+// Metric sets what is measured. RMSE is minimised, and the others are maximised.
+func (s SearchRecipe[M]) Metric(m Metric) SearchRecipe[M] {
+	s.setMetric(m)
+	return s
+}
+
+// Fit implements [Learner]. Of recipes with equal scores the first wins. One that fails or diverges on a
+// fold is passed over, and the [Grid] says why; it is an error if all do.
+func (s SearchRecipe[M]) Fit(ctx context.Context, data *Data) (*Tuned[M], error) {
+	outcomes, err := evaluate(ctx, "Search", s.folding, s.learners, data)
+	if err != nil {
+		return nil, err
+	}
+	grid := gridRecord{Axes: s.axes, Best: -1}
+	var firstFailure firstError
+	for cell, folds := range outcomes {
+		v, err := newValidation(folds)
+		result := GridCell{Failed: v == nil}
+		if err != nil {
+			result.Note = err.Error()
+			firstFailure.keep(fmt.Errorf("every recipe of the search failed; with %s, %w", describeCell(s.axes, cell), err))
+		}
+		if v != nil {
+			result.Mean, result.StdDev, grid.Metric = v.Mean(), v.StdDev(), v.metric.name
+			if grid.Best < 0 || v.metric.better(result.Mean, grid.Cells[grid.Best].Mean) {
+				grid.Best = cell
+			}
+		}
+		grid.Cells = append(grid.Cells, result)
+	}
+	if grid.Best < 0 {
+		return nil, firstFailure.err
+	}
+	model, err := s.learners[grid.Best].Fit(ctx, data)
+	if !usable(model, err) {
+		return nil, err
+	}
+	return &Tuned[M]{model, &Grid{grid}}, err
+}
+
+func (s SearchRecipe[M]) String() string {
+	names := make([]string, len(s.axes))
+	for i, axis := range s.axes {
+		names[i] = axis.Name
+	}
+	return fmt.Sprintf("%d-fold search of %s over %s", s.count, plural(len(s.learners), "recipe"), excerpt(names))
+}
+
+// better reports whether score beats other by more than the rounding of a mean.
+func (m Metric) better(score, other float64) bool {
+	if m.lowerIsBetter {
+		return score < other-1e-12*other
+	}
+	return score > other+1e-12
+}

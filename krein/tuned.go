@@ -1,0 +1,164 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+)
+
+// Tuned is a fitted [Search]: the best recipe's model, with the scores that chose it.
+type Tuned[M Model] struct {
+	model M
+	grid  *Grid
+}
+
+// Model returns the best recipe's model, fitted on all the rows.
+func (t *Tuned[M]) Model() M { return t.model }
+
+// Grid returns the score of every recipe.
+func (t *Tuned[M]) Grid() *Grid { return t.grid }
+
+// Predict implements [Model].
+func (t *Tuned[M]) Predict(ctx context.Context, data *Data) (*Prediction, error) {
+	if t == nil || t.grid == nil {
+		return nil, errUnfitted
+	}
+	return t.model.Predict(ctx, data)
+}
+
+// Name returns the inner model's name.
+func (t *Tuned[M]) Name() string { return modelName(t.model) }
+
+func (t *Tuned[M]) String() string {
+	r := t.grid.r
+	return fmt.Sprintf("%v\n  best of %d: %s, with cross-validated %s %.4g",
+		t.model, len(r.Cells), describeCell(r.Axes, r.Best), r.Metric, r.Cells[r.Best].Mean)
+}
+
+// Grid is the cross-validated score of each recipe in a search. The best one's is optimistic, for having
+// been chosen; cross-validate the search itself for a fair estimate.
+type Grid struct{ r gridRecord }
+
+// GridAxis is an axis of a [Grid], with its values as text.
+type GridAxis struct {
+	Name   string   `json:"name"`
+	Values []string `json:"values"`
+}
+
+// GridCell is one recipe's score over the folds.
+type GridCell struct {
+	Mean   float64 `json:"mean"`
+	StdDev float64 `json:"stddev"`
+	// Failed says that there is no score. Note then gives the error, and otherwise any missed tolerance.
+	Failed bool   `json:"failed,omitempty"`
+	Note   string `json:"note,omitempty"`
+}
+
+type gridRecord struct {
+	Axes   []GridAxis `json:"axes"`
+	Cells  []GridCell `json:"cells"`
+	Metric string     `json:"metric"`
+	Best   int        `json:"best"`
+}
+
+// Axes returns the axes in the order given to the search.
+func (g *Grid) Axes() []GridAxis {
+	axes := slices.Clone(g.r.Axes)
+	for i := range axes {
+		axes[i].Values = slices.Clone(axes[i].Values)
+	}
+	return axes
+}
+
+// Cells returns a cell for each combination of values, with the last axis running fastest.
+func (g *Grid) Cells() []GridCell { return slices.Clone(g.r.Cells) }
+
+// Best returns the number of the best cell.
+func (g *Grid) Best() int { return g.r.Best }
+
+// Position returns the number of a cell's value on each axis.
+func (g *Grid) Position(cell int) []int { return gridPosition(g.r.Axes, cell) }
+
+// Metric returns the name of what was measured.
+func (g *Grid) Metric() string { return g.r.Metric }
+
+func (g *Grid) String() string {
+	var header []string
+	for _, axis := range g.r.Axes {
+		header = append(header, axis.Name)
+	}
+	table := [][]string{append(header, g.r.Metric)}
+	for cell, result := range g.r.Cells {
+		var row []string
+		for a, at := range g.Position(cell) {
+			row = append(row, g.r.Axes[a].Values[at])
+		}
+		score := fmt.Sprintf("%.4f ± %.4f", result.Mean, result.StdDev)
+		if result.Failed {
+			score = "failed:"
+		} else if cell == g.r.Best {
+			score += " ← best"
+		}
+		table = append(table, append(row, strings.TrimSpace(score+" "+result.Note)))
+	}
+	return alignColumns(table)
+}
+
+func gridSize(axes []GridAxis) int {
+	const tooMany = 1 << 30 // keeps the product from overflowing
+	size := 1
+	for _, axis := range axes {
+		size = min(tooMany, size*len(axis.Values))
+	}
+	return size
+}
+
+func gridPosition(axes []GridAxis, cell int) []int {
+	at := make([]int, len(axes))
+	for a, axis := range slices.Backward(axes) {
+		at[a], cell = cell%len(axis.Values), cell/len(axis.Values)
+	}
+	return at
+}
+
+func describeCell(axes []GridAxis, cell int) string {
+	var settings []string
+	for a, at := range gridPosition(axes, cell) {
+		settings = append(settings, axes[a].Name+" = "+axes[a].Values[at])
+	}
+	return strings.Join(settings, ", ")
+}
+
+type tunedRecord struct {
+	Grid  gridRecord     `json:"grid"`
+	Inner modelfile.Body `json:"inner"`
+}
+
+func (t *Tuned[M]) record() (string, any, error) {
+	if t.grid == nil {
+		return "", nil, errUnfitted
+	}
+	inner, err := encodeModel(t.model)
+	return "tuned", tunedRecord{t.grid.r, inner}, err
+}
+
+func (r tunedRecord) model() (Model, error) {
+	if g := r.Grid; len(g.Cells) != gridSize(g.Axes) || g.Best < 0 || g.Best >= len(g.Cells) {
+		return nil, errors.New("the search's scores do not fill its grid")
+	}
+	inner, err := decodeModel(r.Inner)
+	return &Tuned[Model]{inner, &Grid{r.Grid}}, err
+}
+
+func (*Tuned[M]) retype(decoded Model) (Model, bool) {
+	t, ok := decoded.(*Tuned[Model])
+	if !ok {
+		return nil, false
+	}
+	model, ok := modelAs[M](t.model)
+	return &Tuned[M]{model, t.grid}, ok
+}
