@@ -8,6 +8,8 @@ func newRecord(kind string) modelRecord {
 		return new(scaledRecord)
 	case "tuned":
 		return new(tunedRecord)
+	case "flat":
+		return new(flatRecord)
 	case "network":
 		return new(networkRecord)
 	}
