@@ -1,0 +1,154 @@
+// Command functions writes the programs of package formula in AVX2. Every length is a multiple of four.
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/kreinlab/kreinlab/krein/internal/simd/gen/avx"
+	"github.com/kreinlab/kreinlab/krein/internal/simd/gen/formula"
+)
+
+// interleaved vectors go through each step together, to hide its latency. More would not fit in registers.
+const interleaved = 4
+
+func main() {
+	avx.Generate("functions", func() {
+		programs := formula.All()
+		constants := constantTable(programs)
+		for _, p := range programs {
+			routine(p, constants)
+		}
+	})
+}
+
+// constantTable stores each constant once, in every lane of a vector.
+func constantTable(programs []*formula.Program) map[uint64]operand.Mem {
+	table := build.GLOBL("constants", attr.RODATA|attr.NOPTR)
+	places := map[uint64]operand.Mem{}
+	for _, p := range programs {
+		for _, step := range p.Steps {
+			for _, arg := range step.Args {
+				if _, known := places[arg.Bits]; known || arg.Op != formula.Constant {
+					continue
+				}
+				offset := len(places) * avx.Bytes
+				places[arg.Bits] = table.Offset(offset)
+				for lane := range avx.Lanes {
+					build.DATA(offset+8*lane, operand.U64(arg.Bits))
+				}
+			}
+		}
+	}
+	return places
+}
+
+func routine(p *formula.Program, constants map[uint64]operand.Mem) {
+	avx.Func(p.Name+"Vector", "func(dst, x *float64, n int)")
+	dst, x, n := avx.Arg("dst"), avx.Arg("x"), avx.Arg("n")
+	for _, count := range []int{interleaved, 1} {
+		avx.While("entries", n, count*avx.Lanes, func() {
+			lanes := make([]lane, count)
+			for i := range lanes {
+				lanes[i] = lane{p, avx.At(x, i*avx.Bytes), constants, map[*formula.Step]reg.VecVirtual{}}
+			}
+			for i, step := range p.Steps {
+				for _, l := range lanes {
+					l.values[step] = l.emit(i)
+				}
+			}
+			for i, l := range lanes {
+				build.VMOVUPD(l.values[p.Steps[len(p.Steps)-1]], avx.At(dst, i*avx.Bytes))
+			}
+			avx.Advance(count*avx.Bytes, dst, x)
+		})
+	}
+	avx.Return()
+}
+
+// A lane is one vector on its way through a program.
+type lane struct {
+	program   *formula.Program
+	input     operand.Mem
+	constants map[uint64]operand.Mem
+	values    map[*formula.Step]reg.VecVirtual
+}
+
+// operand returns a value's register, or its place in memory if it is a constant or the input.
+func (l lane) operand(s *formula.Step) operand.Op {
+	switch s.Op {
+	case formula.Constant:
+		return l.constants[s.Bits]
+	case formula.Input:
+		return l.input
+	default:
+		return l.values[s]
+	}
+}
+
+func (l lane) register(s *formula.Step) reg.VecVirtual {
+	if v := l.values[s]; v != nil {
+		return v
+	}
+	return l.copyOf(s)
+}
+
+func (l lane) copyOf(s *formula.Step) reg.VecVirtual {
+	v := build.YMM()
+	build.VMOVUPD(l.operand(s), v)
+	return v
+}
+
+var binary = map[formula.Op]func(...operand.Op){
+	formula.Add: build.VADDPD, formula.Sub: build.VSUBPD, formula.Mul: build.VMULPD, formula.Div: build.VDIVPD,
+	formula.Min: build.VMINPD, formula.And: build.VANDPD, formula.AndNot: build.VANDNPD, formula.Or: build.VORPD,
+	formula.AddAsBits: build.VPADDQ,
+	formula.Less:      func(ops ...operand.Op) { build.VCMPPD(operand.U8(0x11), ops[0], ops[1], ops[2]) },
+	formula.AtMost:    func(ops ...operand.Op) { build.VCMPPD(operand.U8(0x12), ops[0], ops[1], ops[2]) },
+}
+
+func (l lane) emit(i int) reg.VecVirtual {
+	step := l.program.Steps[i]
+	args, out := step.Args, build.YMM()
+	switch step.Op {
+	case formula.Input:
+		return nil
+	case formula.MulAdd:
+		return l.mulAdd(i, args[0], args[1], args[2])
+	case formula.Root:
+		build.VSQRTPD(l.operand(args[0]), out)
+	case formula.Exponent:
+		build.VPSLLQ(operand.U8(52), l.register(args[0]), out)
+	case formula.Choose:
+		build.VBLENDVPD(l.register(args[0]), l.operand(args[1]), l.register(args[2]), out)
+	default:
+		emit, known := binary[step.Op]
+		if !known {
+			panic(fmt.Sprint("no instruction for operation ", step.Op))
+		}
+		emit(l.operand(args[1]), l.register(args[0]), out)
+	}
+	return out
+}
+
+// mulAdd picks the form of the instruction that overwrites an operand no longer needed.
+func (l lane) mulAdd(i int, a, b, c *formula.Step) reg.VecVirtual {
+	if l.values[a] != nil && l.program.Ends(a, i) {
+		if b.Op == formula.Constant {
+			build.VFMADD132PD(l.operand(b), l.register(c), l.values[a])
+		} else {
+			build.VFMADD213PD(l.operand(c), l.register(b), l.values[a])
+		}
+		return l.values[a]
+	}
+	sum := l.values[c]
+	if sum == nil || !l.program.Ends(c, i) {
+		sum = l.copyOf(c)
+	}
+	build.VFMADD231PD(l.operand(b), l.register(a), sum)
+	return sum
+}

@@ -1,0 +1,55 @@
+//go:build !noasm
+
+package simd
+
+type tileRoutine func(a, b, c *float64, aRow, aStep, bStep, bPanel, cRow, k, down, across int, alpha, beta float64, mask *int64)
+
+// The routines for tiles of 1 to TileRows rows: whole ones, and those at the right edge with up to four
+// and up to eight columns.
+var (
+	wholeTiles = [TileRows]tileRoutine{tile1x8, tile2x8, tile3x8, tile4x8, tile5x8, tile6x8}
+	edgeTiles  = [2][TileRows]tileRoutine{
+		{tile1x4Edge, tile2x4Edge, tile3x4Edge, tile4x4Edge, tile5x4Edge, tile6x4Edge},
+		{tile1x8Edge, tile2x8Edge, tile3x8Edge, tile4x8Edge, tile5x8Edge, tile6x8Edge},
+	}
+	wideTiles = [...]tileRoutine{tile1x32, tile2x16}
+
+	// The four entries from masks[4−n] select the first n lanes.
+	masks = [2 * group]int64{-1, -1, -1, -1}
+)
+
+func (p *Product) run() {
+	if !vectorised {
+		p.runGo()
+		return
+	}
+	down := p.M / TileRows
+	if down > 0 {
+		p.band(0, TileRows, down)
+	}
+	if rest := p.M % TileRows; rest > 0 {
+		p.band(down*TileRows, rest, 1)
+	}
+}
+
+// band computes down rows of tiles of the given height, starting at row i.
+func (p *Product) band(i, height, down int) {
+	j := 0
+	cover := func(tile tileRoutine, across, width int, mask *int64) {
+		tile(&p.A[i*p.ARow], &p.B[p.column(j)], &p.C[i*p.CRow+j],
+			p.ARow*entryBytes, p.AStep*entryBytes, p.BStep*entryBytes, p.BPanel*entryBytes, p.CRow*entryBytes,
+			p.K, down, across, p.Alpha, p.Beta, mask)
+		j += across * width
+	}
+	if height <= len(wideTiles) {
+		if width := 4 * PanelCols >> (height - 1); p.N >= width {
+			cover(wideTiles[height-1], p.N/width, width, nil)
+		}
+	}
+	if across := (p.N - j) / PanelCols; across > 0 {
+		cover(wholeTiles[height-1], across, PanelCols, nil)
+	}
+	if last := p.N - j - 1; last >= 0 {
+		cover(edgeTiles[last/group][height-1], 1, 0, &masks[group-1-last%group])
+	}
+}

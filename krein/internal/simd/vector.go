@@ -1,0 +1,56 @@
+package simd
+
+//go:generate go run -C gen ./vector
+
+// Dot returns Σ x[i]·y[i] over the length of x.
+func Dot(x, y []float64) float64 { return dot(x, y[:len(x)]) }
+
+// Axpy adds a·x to y, over the length of x.
+func Axpy(a float64, x, y []float64) { axpy(a, x, y[:len(x)]) }
+
+// Scale sets dst[i] = a·x[i]. dst may be x.
+func Scale(dst []float64, a float64, x []float64) { scale(dst[:len(x)], a, x) }
+
+// SymmetricRows is the core of a product with a symmetric matrix of which one triangle is stored. It reads
+// len(x) entries from each of four rows, stride apart in a, only once. It returns their products with x and
+// adds Σ weights[r]·(row r) to y.
+func SymmetricRows(a []float64, stride int, x, y []float64, weights [4]float64) (dots [4]float64) {
+	symmetricRows(a[:3*stride+len(x)], stride, x, y[:len(x)], &weights, &dots)
+	return dots
+}
+
+func dotGo(x, y []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for len(x) >= 4 && len(y) >= 4 {
+		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
+		x, y = x[4:], y[4:]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+func axpyGo(a float64, x, y []float64) {
+	for i, v := range x {
+		y[i] += a * v
+	}
+}
+
+func scaleGo(dst []float64, a float64, x []float64) {
+	for i, v := range x {
+		dst[i] = a * v
+	}
+}
+
+// symmetricRowsGo adds to dots.
+func symmetricRowsGo(a []float64, stride int, x, y []float64, weights, dots *[4]float64) {
+	n := len(x)
+	r0, r1, r2, r3, y := a[:n], a[stride:][:n], a[2*stride:][:n], a[3*stride:][:n], y[:n]
+	d0, d1, d2, d3 := dots[0], dots[1], dots[2], dots[3]
+	for j, v := range x {
+		d0, d1, d2, d3 = d0+r0[j]*v, d1+r1[j]*v, d2+r2[j]*v, d3+r3[j]*v
+		y[j] += weights[0]*r0[j] + weights[1]*r1[j] + weights[2]*r2[j] + weights[3]*r3[j]
+	}
+	*dots = [4]float64{d0, d1, d2, d3}
+}
