@@ -79,11 +79,11 @@ func (f *Flat) Features(x []float64) ([]float64, error) {
 }
 
 // Lost returns the number of terms that float64 cannot split into g and w, most often because a wide network with
-// biases saturates its kernel and g underflows. Metric and Weights hold 0 for them, so Σ gᵢwᵢφᵢ misses them.
+// biases saturates its kernel and g underflows. Weights holds 0 for them, so Σ gᵢwᵢφᵢ misses them.
 // Predict does not, as it works from the coefficients. [Flattening.FanIn] is the remedy.
 func (f *Flat) Lost() int { return f.terms().Lost }
 
-// Signature counts the terms by the sign of g. Those at zero are the lost ones.
+// Signature counts the terms by the sign of g. It is zero only where float64 cannot hold it; see [Flat.Lost].
 func (f *Flat) Signature() (positive, negative, zero int) {
 	for _, g := range f.terms().Metric {
 		if g > 0 {
@@ -151,7 +151,7 @@ func (f *Flat) String() string {
 	if f.form.FanIn {
 		remedy = "cut the series sooner"
 	}
-	return fmt.Sprintf("%s; in %s, g vanishes, underflows or overflows, so Metric and Weights hold 0 there: predictions are unharmed, but for g and w %s",
+	return fmt.Sprintf("%s; lost: %s, as g vanishes, underflows or overflows; they still predict, but their w reads 0: %s",
 		text, flat.Grouped(lost), remedy)
 }
 

@@ -65,7 +65,9 @@ func propagate(ctx context.Context, layers []layer, ring *series.Ring, linear li
 	for q, l := range layers {
 		units := linalg.New(l.weights.Rows, ring.Len())
 		if q > 0 {
-			linalg.Mul(units, 1, l.weights, linalg.NoTrans, below, linalg.NoTrans, 0)
+			if err := linalg.MulContext(ctx, units, 1, l.weights, linalg.NoTrans, below, linalg.NoTrans, 0); err != nil {
+				return nil, err
+			}
 		}
 		err := parallel.For(ctx, units.Rows, func(unit int) error {
 			u := units.Row(unit)
@@ -126,7 +128,7 @@ func (f *Form) factorise(ctx context.Context) error {
 			w = math.Ldexp(c/fraction, int(shifts[m])-exponent)
 		}
 		f.monomial, f.Metric, f.Weights = append(f.monomial, int32(m)), append(f.Metric, g), append(f.Weights, w)
-		f.dropLost(len(f.monomial)-1, c != 0)
+		f.dropLost(len(f.monomial)-1, math.Ldexp(c, int(shifts[m])))
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ type Spec struct {
 type Form struct {
 	Spec
 	Net *backprop.Net
-	// Metric and Weights are g and w. Both are 0 for a lost term: one whose g or w is beyond float64, or whose g
+	// Metric and Weights are g and w. A term is lost, and has w = 0, if its g or w is beyond float64, or if its g
 	// vanishes though its coefficient does not. The polynomial still has it.
 	Metric, Weights []float64
 	Lost            int
@@ -175,11 +175,15 @@ func (f *Form) Features(x []float64) ([]float64, error) {
 // smallestNormal is the least float64 that has all its digits.
 const smallestNormal = 0x1p-1022
 
-// dropLost zeroes g and w of term i, and counts it, if they do not multiply to its coefficient.
-func (f *Form) dropLost(i int, contributes bool) {
-	g, w := f.Metric[i], f.Weights[i]
-	if !series.Finite(g) || !series.Finite(w) || contributes && min(math.Abs(g), math.Abs(w)) < smallestNormal {
-		f.Metric[i], f.Weights[i] = 0, 0
-		f.Lost++
+// dropLost counts term i as lost, and zeroes what is out of range, if its g and w cannot multiply to its coefficient c.
+func (f *Form) dropLost(i int, c float64) {
+	g, w := math.Abs(f.Metric[i]), math.Abs(f.Weights[i])
+	if series.Finite(g) && series.Finite(w) && (math.Abs(c) < smallestNormal || min(g, w) >= smallestNormal) {
+		return
 	}
+	if !series.Finite(g) || g < smallestNormal {
+		f.Metric[i] = 0
+	}
+	f.Weights[i] = 0
+	f.Lost++
 }

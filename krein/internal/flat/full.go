@@ -46,7 +46,7 @@ func (f *Form) expand(ctx context.Context) error {
 		c := f.Metric[i] * f.Weights[i]
 		f.coefficients[m] += c
 		f.magnitudes[m] += max(c, -c)
-		f.dropLost(i, f.Metric[i] == 0)
+		f.dropLost(i, c)
 	}
 	return nil
 }
