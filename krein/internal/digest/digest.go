@@ -27,7 +27,7 @@ func Of(values ...any) (string, bool) {
 }
 
 // library prefixes the import path of the types whose code the caller accounts for.
-var library = strings.TrimSuffix(reflect.TypeFor[writer]().PkgPath(), "/internal/digest")
+var library = strings.TrimSuffix(reflect.TypeFor[writer]().PkgPath(), "internal/digest")
 
 type writer struct{ *bufio.Writer }
 
@@ -72,7 +72,7 @@ func (w writer) value(v reflect.Value) bool {
 	case kind == reflect.Pointer, kind == reflect.Interface:
 		inner := v.Elem().Type()
 		w.text(inner.String())
-		foreign := !strings.HasPrefix(inner.PkgPath(), library) && reflect.PointerTo(inner).NumMethod() > 0
+		foreign := !strings.HasPrefix(inner.PkgPath()+"/", library) && reflect.PointerTo(inner).NumMethod() > 0
 		return !foreign && w.value(v.Elem())
 	default:
 		return false
