@@ -90,7 +90,7 @@ func (j job) convert(ctx context.Context, in *setup.Installation, stem string, e
 		failure = n.Failure()
 		content, err := n.Bytes()
 		if err == nil {
-			err = shell.WriteFile(stem+".ipynb", content, 0o644)
+			err = shell.WriteFile(stem+".ipynb", content)
 		}
 		if err != nil {
 			return errors.Join(failure, err)
@@ -98,7 +98,7 @@ func (j job) convert(ctx context.Context, in *setup.Installation, stem string, e
 	}
 	page, err := in.Export(ctx, n, j.folder, j.name)
 	if err == nil {
-		err = shell.WriteFile(stem+".html", page, 0o644)
+		err = shell.WriteFile(stem+".html", page)
 	}
 	return errors.Join(failure, err)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -33,7 +34,7 @@ func lab(flags *flag.FlagSet) action {
 			server.Open = source.FirstTutorial
 		}
 		server.Browser = !*noBrowser
-		server.Workspaces = filepath.Join(in.Home, "workspaces")
+		server.Workspaces = cmp.Or(os.Getenv("JUPYTERLAB_WORKSPACES_DIR"), filepath.Join(in.Home, "workspaces"))
 		return in.Jupyter.Serve(ctx, server, os.Stderr, func(address string) {
 			fmt.Fprintf(out, "\nJupyterLab is serving %s at\n\n    %s\n\nPress Ctrl-C to stop it.\n", server.Dir, address)
 		})

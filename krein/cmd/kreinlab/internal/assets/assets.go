@@ -82,7 +82,7 @@ func (a Asset) Install(archive []byte, dir string) error {
 			if err != nil {
 				return err
 			}
-			return shell.WriteFile(a.path(dir), content, 0o644)
+			return shell.WriteFile(a.path(dir), content)
 		}
 	}
 }

@@ -51,6 +51,9 @@ def export(title: str, source: str, target: str) -> None:
 
     exporter = HTMLExporter(raw_template=TEMPLATE, embed_images=True)
     notebook = nbformat.read(source, as_version=4)
+    language = notebook.metadata.setdefault("language_info", {})
+    if not language.get("pygments_lexer"):  # GoNB names none, and nbconvert then assumes Python
+        language["pygments_lexer"] = language.get("name", "go")
     page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": title, "path": "."}})
     Path(target).write_text(page, encoding="utf-8")
 

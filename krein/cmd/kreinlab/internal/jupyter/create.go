@@ -51,10 +51,10 @@ func condaSteps(conda, dir string) [][]string {
 // that it tries. Downloads are kept beside dir until it succeeds, so that an interrupted attempt is not wasted.
 func Create(ctx context.Context, dir string, announce func(program string)) error {
 	downloads := dir + "-downloads"
-	// The user's package caches and list of environments stay as they are.
+	// The user's package caches stay as they are.
 	env := []string{
 		"MAMBA_ROOT_PREFIX=" + downloads, "CONDA_PKGS_DIRS=" + filepath.Join(downloads, "pkgs"),
-		"MAMBA_REGISTER_ENVS=false", "CONDA_REGISTER_ENVS=false", "CONDA_ALLOW_SOFTLINKS=false",
+		"CONDA_REGISTER_ENVS=false", "CONDA_ALLOW_SOFTLINKS=false",
 		"UV_CACHE_DIR=" + filepath.Join(downloads, "uv"), "PIP_CACHE_DIR=" + filepath.Join(downloads, "pip"),
 	}
 	var failures []error
@@ -69,7 +69,7 @@ func Create(ctx context.Context, dir string, announce func(program string)) erro
 		announce(in.program)
 		if err = in.install(ctx, program, dir, env); err == nil {
 			shell.Discard(downloads)
-			return shell.WriteFile(filepath.Join(dir, finishedFile), nil, 0o644)
+			return shell.WriteFile(filepath.Join(dir, finishedFile), nil)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -77,7 +76,7 @@ func (s Spec) Write(dataDir string) error {
 		return err
 	}
 	for _, f := range files {
-		if err := shell.WriteFile(filepath.Join(Dir(dataDir), f.name), f.content, f.mode); err != nil {
+		if err := f.write(filepath.Join(Dir(dataDir), f.name), f.content); err != nil {
 			return err
 		}
 	}
@@ -104,7 +103,7 @@ func (s Spec) Check(dataDir string) error {
 type file struct {
 	name    string
 	content []byte
-	mode    fs.FileMode
+	write   func(path string, content []byte) error
 }
 
 // files returns the contents of the folder dir. The one that Jupyter looks for comes last, so that it never finds
@@ -134,9 +133,9 @@ func (s Spec) files(dir string) ([]file, error) {
 		"env":            env,
 	}, "", "  ")
 	return []file{
-		{echartsFile, s.ECharts, 0o644},
-		{"logo-svg.svg", logo, 0o644},
-		{goFile, fmt.Appendf(nil, goScript, strings.ReplaceAll(s.Go, "'", `'\''`)), 0o755},
-		{specFile, append(spec, '\n'), 0o644},
+		{echartsFile, s.ECharts, shell.WriteFile},
+		{"logo-svg.svg", logo, shell.WriteFile},
+		{goFile, fmt.Appendf(nil, goScript, strings.ReplaceAll(s.Go, "'", `'\''`)), shell.WriteProgram},
+		{specFile, append(spec, '\n'), shell.WriteFile},
 	}, err
 }

@@ -45,7 +45,7 @@ func (in *Installation) execute(ctx context.Context, n notebook.Notebook, folder
 		return n, err
 	}
 	user, _ := os.UserHomeDir() // if there is none, there is none to hide
-	executed.Tidy(map[string]string{user: "~", in.Source.Dir: "kreinlab", temp: "tmp", folder: "."})
+	executed.Tidy(map[string]string{user: "~", in.Source.Dir: "kreinlab", temp: "tmp", dataDir: "jupyter", folder: "."})
 	return executed, nil
 }
 

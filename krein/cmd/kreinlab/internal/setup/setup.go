@@ -110,6 +110,8 @@ func (in *Installation) allSteps() []step {
 	})
 }
 
+func (in *Installation) privateJupyter() string { return filepath.Join(in.Home, "jupyterlab-env") }
+
 func (in *Installation) tools() string { return filepath.Join(in.Home, "bin") }
 
 // completion is the folder of gopls. GoNB starts gopls if it finds it, which a run with no one typing can do without.
@@ -130,12 +132,12 @@ func (in *Installation) findSource(ctx context.Context) (_ string, err error) {
 }
 
 func (in *Installation) findJupyter(ctx context.Context) (_ string, err error) {
-	in.Jupyter, err = jupyter.Find(ctx, filepath.Join(in.Home, "jupyter"))
+	in.Jupyter, err = jupyter.Find(ctx, in.privateJupyter())
 	return in.Jupyter.Version + "  " + in.Jupyter.Python, err
 }
 
 func (in *Installation) createJupyter(ctx context.Context) error {
-	return jupyter.Create(ctx, filepath.Join(in.Home, "jupyter"), func(program string) {
+	return jupyter.Create(ctx, in.privateJupyter(), func(program string) {
 		runner{out: in.out}.show(" ", "", "with "+program)
 	})
 }

@@ -1,27 +1,26 @@
 package shell
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/kreinlab/kreinlab/krein/internal/atomicfile"
 )
 
-// WriteFile replaces the file at path in one step, making its folder if need be, so that no reader sees half of it.
-func WriteFile(path string, content []byte, mode fs.FileMode) error {
+// WriteFile replaces the file at path in one step, making its folder if need be.
+func WriteFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".partial-")
-	if err != nil {
+	return atomicfile.WriteBytes(path, content)
+}
+
+// WriteProgram is WriteFile for an executable.
+func WriteProgram(path string, content []byte) error {
+	if err := WriteFile(path, content); err != nil {
 		return err
 	}
-	defer Discard(f.Name())
-	_, err = f.Write(content)
-	if err := errors.Join(err, f.Chmod(mode), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return os.Chmod(path, 0o755)
 }
 
 // Scratch makes a private temporary folder that holds the given files. The caller discards it.
@@ -31,7 +30,7 @@ func Scratch(files map[string][]byte) (string, error) {
 		return "", err
 	}
 	for name, content := range files {
-		if err := WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+		if err := WriteFile(filepath.Join(dir, name), content); err != nil {
 			Discard(dir)
 			return "", err
 		}

@@ -47,7 +47,7 @@ func (s Source) CopyTutorials(dir string) (edited []string, err error) {
 			edited = append(edited, name)
 			continue
 		default:
-			if err := shell.WriteFile(filepath.Join(dir, name), shipped, 0o644); err != nil {
+			if err := shell.WriteFile(filepath.Join(dir, name), shipped); err != nil {
 				return nil, err
 			}
 		}
@@ -57,7 +57,7 @@ func (s Source) CopyTutorials(dir string) (edited []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return edited, shell.WriteFile(filepath.Join(dir, ledgerName), text, 0o644)
+	return edited, shell.WriteFile(filepath.Join(dir, ledgerName), text)
 }
 
 // Tutorials lists the notebooks and their data, relative to Notebooks: all that is there but the tests.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/version"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -50,9 +51,13 @@ func (t Tool) Name() string { return path.Base(t.importPath) }
 // Check returns the version of the tool in dir, or an error if it is missing, is not the pinned version, or was built
 // by an older Go and so may not understand the code that it is given.
 func (g Go) Check(t Tool, dir string) (string, error) {
-	info, err := buildinfo.ReadFile(filepath.Join(dir, t.Name()))
+	program, err := exec.LookPath(filepath.Join(dir, t.Name()))
 	if err != nil {
 		return "", errors.New("not built")
+	}
+	info, err := buildinfo.ReadFile(program)
+	if err != nil {
+		return "", err
 	}
 	if info.Path != t.importPath || !strings.Contains(t.mod, "\t"+info.Main.Path+" "+info.Main.Version+" ") {
 		return "", fmt.Errorf("%s is not the pinned version", info.Main.Version)
@@ -79,5 +84,5 @@ func (g Go) Build(ctx context.Context, t Tool, dir string) error {
 	if err != nil {
 		return err
 	}
-	return shell.WriteFile(filepath.Join(dir, t.Name()), program, 0o755)
+	return shell.WriteProgram(filepath.Join(dir, t.Name()), program)
 }
