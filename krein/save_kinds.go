@@ -10,6 +10,8 @@ func newRecord(kind string) modelRecord {
 		return new(tunedRecord)
 	case "flat":
 		return new(flatRecord)
+	case "max-margin":
+		return new(separatorRecord)
 	case "network":
 		return new(networkRecord)
 	}

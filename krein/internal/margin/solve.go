@@ -12,6 +12,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 
@@ -32,6 +33,23 @@ type Solution struct {
 	Active    []int // independent constraints met with equality, ascending
 	Alpha     []float64
 	Residuals Residuals
+}
+
+// Expansion returns the rows that the active constraints belong to, and the coefficient of each in each block of W.
+func (s *Solution) Expansion(p Problem) (support []int, coefficients linalg.Matrix) {
+	coefficients = linalg.New(len(s.Active), p.Outputs())
+	for j, c := range s.Active {
+		row, rival := p.Split(c)
+		support = slices.Compact(append(support, row))
+		of := coefficients.Row(len(support) - 1)
+		if p.Classes == 2 {
+			of[0] = p.sign(row) * s.Alpha[j]
+			continue
+		}
+		of[p.Class[row]] += s.Alpha[j]
+		of[rival] -= s.Alpha[j]
+	}
+	return support, coefficients.RowRange(0, len(support))
 }
 
 // Residuals measure how far a solution is from the Karush–Kuhn–Tucker conditions. None depends on the rows' scale.
