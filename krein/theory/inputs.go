@@ -1,0 +1,109 @@
+package theory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+)
+
+// need returns the error "setter(value): advice" unless ok.
+func need(ok bool, setter string, value any, advice string) error {
+	if ok {
+		return nil
+	}
+	return fmt.Errorf("%s(%v): %s", setter, value, advice)
+}
+
+func needAtLeast(setter string, value, least int) error {
+	return need(value >= least, setter, value, fmt.Sprintf("give %d or more", least))
+}
+
+func needPositive(setter string, value float64) error {
+	return need(value > 0 && value <= math.MaxFloat64, setter, value, "give a finite number above 0")
+}
+
+func needNorm(setter string, p float64) error {
+	return need(p >= 1, setter, p, "give a norm's p from 1 to +Inf; 2 is Frobenius's")
+}
+
+// checkRows reports data that is not a plain set of rows, each counted once.
+func checkRows(data *krein.Data) error {
+	if err := data.Err(); err != nil {
+		return err
+	}
+	if data.Weights() != nil {
+		return errors.New("the theory counts every row once, but the data has sample weights: remove them with WithWeights(nil)")
+	}
+	return nil
+}
+
+// featuresOf returns a dense copy of the features.
+func featuresOf(ctx context.Context, data *krein.Data) (linalg.Matrix, error) {
+	if err := checkRows(data); err != nil {
+		return linalg.Matrix{}, err
+	}
+	if data.IsGram() {
+		return linalg.Matrix{}, errors.New("the data is a Gram matrix, but features are needed here")
+	}
+	if err := cmp.Or(ctx.Err(), limit.Check(ctx, limit.Floats(data.Len(), data.Width()), "a dense copy of the features", "use fewer rows")); err != nil {
+		return linalg.Matrix{}, err
+	}
+	return linalg.Wrap(data.Len(), data.Width(), mat.DenseCopyOf(data.X()).RawMatrix().Data), nil
+}
+
+// funcOf returns an activation as the algorithms take it. The bounds know some activations by kind, and need only
+// evaluate the others.
+func funcOf(a krein.Activation) activation.Func {
+	leak := a.Slope(-1)
+	for _, known := range []struct {
+		public krein.Activation
+		f      activation.Func
+	}{
+		{krein.Identity(), activation.Func{Kind: activation.Identity}},
+		{krein.ReLU(), activation.Func{Kind: activation.ReLU}},
+		{krein.LeakyReLU(leak), activation.Func{Kind: activation.LeakyReLU, Params: []float64{leak}}},
+		{krein.Tanh(), activation.Func{Kind: activation.Tanh}},
+		{krein.Erf(), activation.Func{Kind: activation.Erf}},
+	} {
+		if reflect.DeepEqual(a, known.public) {
+			return known.f
+		}
+	}
+	return activation.Func{Kind: activation.Custom, Name: a.String(), F: a.At, DF: a.Slope}
+}
+
+func structureOf(arch krein.Arch) backprop.Arch {
+	a := backprop.Arch{Inputs: arch.Inputs(), Bias: arch.HasBias()}
+	for _, layer := range arch.Layers() {
+		a.Layers = append(a.Layers, backprop.Layer{Width: layer.Width, Activation: funcOf(layer.Activation)})
+	}
+	return a
+}
+
+// weightsOf returns the network's weights as the algorithms take them. Its biases are left at 0.
+func weightsOf(net *krein.Network) (*backprop.Net, error) {
+	if err := net.Arch().Err(); err != nil {
+		return nil, err
+	}
+	out := backprop.New(structureOf(net.Arch()))
+	for q, w := range net.Weights() {
+		out.Fill(q, func(unit, slot int) float64 {
+			if slot == out.FanIn(q) {
+				return 0
+			}
+			return w.At(unit, slot)
+		})
+	}
+	return out, nil
+}
