@@ -1,0 +1,197 @@
+package theory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/margin"
+)
+
+// MarginLoss is the cost of a row as a function of its margin u = y·w·φ. With more than two classes a row has a margin
+// u_k = (w_y − w_k)·φ for each class k but its own. β is the loss's largest curvature.
+type MarginLoss string
+
+// The losses of [Descend].
+const (
+	// LogisticLoss is log(1 + e^(−u)), for two classes. β = ¼.
+	LogisticLoss MarginLoss = "logistic"
+	// CrossEntropyLoss is log(1 + Σ e^(−u_k)). β = ½, except that with two classes it is the logistic loss.
+	CrossEntropyLoss MarginLoss = "cross-entropy"
+	// ExponentialLoss is e^(−u), and Σ e^(−u_k) with more than two classes. It has no β.
+	ExponentialLoss MarginLoss = "exponential"
+	// SigmoidalLoss is 1/(1 + e^u), for two classes. β = 1/(6√3). It stops pulling on a row that is far on the wrong
+	// side, so it lies outside the theorem.
+	SigmoidalLoss MarginLoss = "sigmoidal"
+)
+
+var marginLosses = map[MarginLoss]margin.Loss{
+	LogisticLoss: margin.Logistic, CrossEntropyLoss: margin.Logistic, ExponentialLoss: margin.Exponential, SigmoidalLoss: margin.Sigmoidal,
+}
+
+// Descent is the recipe that [Descend] returns.
+type Descent struct {
+	err      error
+	loss     MarginLoss
+	method   margin.Method
+	bias     bool
+	steps    int
+	every    int
+	stepSize float64
+	start    []float64
+}
+
+// Descend returns the recipe that trains a last layer on frozen features φ, such as those of [krein.Network.Hidden].
+// By default it takes 1,000 plain steps w ← w − η·∇L(w) from w = 0, where L is the loss summed over the rows.
+func Descend(loss MarginLoss) Descent { return Descent{loss: loss, steps: 1000} }
+
+// Bias adds a last feature that is always 1, as [krein.MaxMarginLearner.Bias] does.
+func (d Descent) Bias() Descent {
+	d.bias = true
+	return d
+}
+
+// Normalised takes the steps w ← w + η·d, where d is −∇L divided by the sum of the rows' −∂L/∂u. Under the exponential
+// loss d = Zᵀ·softmax(−Zw), for the rows z = y·φ. It replaces [Descent.Momentum].
+func (d Descent) Normalised() Descent {
+	d.method = margin.Normalised
+	return d
+}
+
+// Momentum adds momentum to the normalised step: m ← (t−1)/t·(m + d), then w ← w + η·(m + d), from t = 1 and m = 0.
+func (d Descent) Momentum() Descent {
+	d.method = margin.Momentum
+	return d
+}
+
+// Steps sets the number of steps, at least 1.
+func (d Descent) Steps(n int) Descent {
+	d.steps, d.err = n, cmp.Or(d.err, needAtLeast("Steps", n, 1))
+	return d
+}
+
+// StepSize sets η > 0, which applies to the summed loss. With R = max ‖z‖, the default is 1/R² for the normalised
+// methods. For plain descent it is half of [Descent.StepBound], or 1/(R²·max(1, L(w(0)))) under the exponential loss.
+func (d Descent) StepSize(eta float64) Descent {
+	d.stepSize, d.err = eta, cmp.Or(d.err, needPositive("StepSize", eta))
+	return d
+}
+
+// From starts at w, laid out as [krein.Separator.Weights] is.
+func (d Descent) From(w []float64) Descent {
+	finite := !slices.ContainsFunc(w, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	d.start, d.err = slices.Clone(w), cmp.Or(d.err, need(finite && len(w) > 0, "From", w, "give finite weights"))
+	return d
+}
+
+// RecordEvery records steps n, 2n, … and the last. The default is ten steps to each power of ten, evenly spaced in log t.
+func (d Descent) RecordEvery(n int) Descent {
+	d.every, d.err = n, cmp.Or(d.err, needAtLeast("RecordEvery", n, 1))
+	return d
+}
+
+func (d Descent) String() string {
+	method := map[margin.Method]string{margin.Plain: "plain descent", margin.Normalised: "normalised descent", margin.Momentum: "descent with momentum"}
+	return fmt.Sprintf("%d steps of %s on the %s loss", d.steps, method[d.method], d.loss)
+}
+
+// StepBound returns 2/(β·σ_max(Φ)²). Plain descent with a smaller η lowers the loss at every step, and Theorem 1
+// applies to it. The exponential loss has no β, which is an error.
+func (d Descent) StepBound(ctx context.Context, features *krein.Data) (float64, error) {
+	p, err := d.problem(ctx, features)
+	if err != nil {
+		return 0, err
+	}
+	if d.loss == ExponentialLoss {
+		return 0, errors.New("the exponential loss has unbounded curvature, so no step bound holds for every start: leave out StepSize to get a safe step")
+	}
+	return margin.StepBound(ctx, p, marginLosses[d.loss])
+}
+
+// Run descends and compares the path with the hard-margin separator.
+//
+// The theorem needs separable features, so any others give [krein.ErrNotSeparable]. If the weights or the loss
+// overflow, Run returns the path so far with [krein.ErrDiverged].
+func (d Descent) Run(ctx context.Context, features *krein.Data) (*Path, error) {
+	p, err := d.problem(ctx, features)
+	if err != nil {
+		return nil, err
+	}
+	descent := margin.Descent{Loss: marginLosses[d.loss], Method: d.method, Rate: d.stepSize, Start: d.start}
+	if d.start == nil {
+		descent.Start = make([]float64, p.Dim())
+	}
+	if len(descent.Start) != p.Dim() {
+		return nil, fmt.Errorf("From: there are %d weights, but these features and classes take %d", len(d.start), p.Dim())
+	}
+	if descent.Record, err = d.recorded(ctx, p.Dim()); err != nil {
+		return nil, err
+	}
+	separator, err := maxMargin(d.bias).Fit(ctx, features)
+	if err != nil {
+		return nil, fmt.Errorf("descent has no separator to turn towards: %w", err)
+	}
+	if descent.Rate == 0 {
+		if descent.Rate, err = descent.SafeRate(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	snapshots, err := descent.Run(ctx, p)
+	if len(snapshots) == 0 {
+		return nil, err
+	}
+	return newPath(d, descent.Rate, features, separator, snapshots), err
+}
+
+func maxMargin(bias bool) krein.MaxMarginLearner {
+	if bias {
+		return krein.MaxMargin().Bias()
+	}
+	return krein.MaxMargin()
+}
+
+func (d Descent) recorded(ctx context.Context, weights int) ([]int, error) {
+	if d.every == 0 {
+		return margin.LogSteps(d.steps), nil
+	}
+	const otherFigures = 20
+	count := (d.steps - 1) / d.every
+	if err := limit.Check(ctx, limit.Floats(count+1, weights+otherFigures), "the recorded path", "raise RecordEvery"); err != nil {
+		return nil, err
+	}
+	steps := make([]int, count, count+1)
+	for i := range steps {
+		steps[i] = (i + 1) * d.every
+	}
+	return append(steps, d.steps), nil
+}
+
+func (d Descent) problem(ctx context.Context, features *krein.Data) (p margin.Problem, err error) {
+	_, known := marginLosses[d.loss]
+	if err := cmp.Or(need(known, "Descend", d.loss, "give a loss of this package, such as theory.LogisticLoss"), d.err); err != nil {
+		return p, err
+	}
+	if p.X, err = featuresOf(ctx, features); err != nil {
+		return p, err
+	}
+	classes := features.Classes()
+	switch p.Classes = len(classes); {
+	case p.Classes < 2:
+		return p, errors.New("the features need labels of at least two classes")
+	case p.Classes > 2 && (d.loss == LogisticLoss || d.loss == SigmoidalLoss):
+		return p, fmt.Errorf("the %s loss is for two classes, and the data has %d: use CrossEntropyLoss or ExponentialLoss", d.loss, p.Classes)
+	}
+	for _, y := range features.Y() {
+		class, _ := slices.BinarySearch(classes, y)
+		p.Class = append(p.Class, class)
+	}
+	if d.bias {
+		p.X = margin.WithConstant(p.X)
+	}
+	return p, nil
+}
