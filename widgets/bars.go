@@ -72,9 +72,6 @@ func (c Chart) placeBars(p *scene.Panel) {
 		}
 		layers = append(layers, l)
 	}
-	if len(layers) > 0 {
-		p.X.Whole = !slices.ContainsFunc(centres, func(x float64) bool { return x != math.Trunc(x) })
-	}
 	p.Layers = append(layers, p.Layers...)
 	if c.categories != nil {
 		p.X = namedAxis(p.X.Label, c.categories)

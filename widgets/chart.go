@@ -125,16 +125,20 @@ func (c Chart) describe(context.Context) (scene.Figure, error) {
 	if c.err != nil {
 		return scene.Figure{}, c.err
 	}
+	var x []float64
+	for _, l := range p.Layers {
+		x = append(x, l.X...)
+	}
+	for _, b := range c.bars {
+		x = append(x, b.X...)
+	}
+	p.X.Whole = p.X.Whole || len(x) > 2 && allWhole(x) && slices.Max(x)-slices.Min(x) >= 2
 	c.placeBars(&p)
-	p.X.Whole = p.X.Whole || wholeNumbers(p.Layers)
 	return scene.Figure{Panels: []scene.Panel{p}, Caption: sentences(c.caption, omissions(p))}, nil
 }
 
-// wholeNumbers reports whether every x is a whole number, as when the axis counts steps.
-func wholeNumbers(layers []scene.Layer) bool {
-	return !slices.ContainsFunc(layers, func(l scene.Layer) bool {
-		return slices.ContainsFunc(l.X, func(x float64) bool { return x != math.Trunc(x) })
-	})
+func allWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
 }
 
 // omissions says how many values have no place in the panel.

@@ -49,22 +49,28 @@ func still(f Figure) reeler {
 	}
 }
 
-// run calls r, which may evaluate models, so that a notebook's interrupt button stops it.
-func (r reeler) run() (web.Reel, error) {
-	if !notebook.Active() {
-		return r(context.Background())
+// interruptible returns a context for evaluating models, which a notebook's interrupt button cancels.
+func interruptible() (context.Context, context.CancelFunc) {
+	if notebook.Active() {
+		return signal.NotifyContext(context.Background(), os.Interrupt)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	return context.WithCancel(context.Background())
+}
+
+func (r reeler) run() (web.Reel, error) {
+	ctx, stop := interruptible()
 	defer stop()
 	return r(ctx)
 }
 
-func (r reeler) show() error {
+func (r reeler) show() error { return r.showIn(notebook.Output{}) }
+
+func (r reeler) showIn(out notebook.Output) error {
 	reel, err := r.run()
 	switch {
 	case err != nil:
 	case notebook.Active():
-		err = display(notebook.Output{}, reel)
+		err = display(out, reel)
 	default:
 		err = showAsFile(reel)
 	}
@@ -79,7 +85,7 @@ func complain(err error) error {
 }
 
 func display(out notebook.Output, reel web.Reel) error {
-	html, err := web.Fragment(reel, "")
+	html, err := web.Fragment(reel, out.ID)
 	if err == nil {
 		out.Set(html, web.Summary(reel.Frames[reel.Start]))
 	}

@@ -147,8 +147,8 @@ func sortedLabels(members map[string][]int) []string {
 	return labels
 }
 
-func gather(values []float64, indices []int) []float64 {
-	picked := make([]float64, len(indices))
+func gather[T any](values []T, indices []int) []T {
+	picked := make([]T, len(indices))
 	for i, index := range indices {
 		picked[i] = values[index]
 	}

@@ -79,10 +79,10 @@ func draw(s surface, f scene.Figure) float64 {
 				foot = max(foot, legend(s, p.Legend, point{X: area.x, Y: below}, area.width)-body)
 			})
 		}
-		y += head + body + foot + 6
+		y += head + body + foot + 12
 	}
 	left := f.Panels[0].Margin.Left
-	y = legend(s, f.Legend, point{X: border + left, Y: y - 4}, f.Width()-left)
+	y = legend(s, f.Legend, point{X: border + left, Y: y - 12}, f.Width()-left)
 	return paragraph(s, f.Caption, point{X: border + left, Y: y + 2}, f.Width()-left, note) + border
 }
 

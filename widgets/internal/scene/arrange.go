@@ -96,8 +96,8 @@ func (p *Panel) fit() {
 		xs, ys = append(xs, l.X, l.X2), append(ys, l.Y, l.Y2)
 		bars = bars || l.Kind == Bars
 	}
-	p.X.fit(xs, false)
-	p.Y.fit(ys, bars)
+	p.X.fit(xs, 0.04, false)
+	p.Y.fit(ys, 0.04, bars)
 	if p.Equal {
 		p.Aspect = Balance(&p.X, &p.Y)
 	}
@@ -124,8 +124,8 @@ func (p *Panel) measure(width float64) {
 		return math.Round(min(290, 90+0.36*width))
 	}
 	p.Margin = Margin{Left: 50, Right: 12, Top: 8}
-	p.X.mark(max(3, (width-60)/80))
-	p.Y.mark(max(3, height()/52))
+	p.X.mark(max(3, (width-60)/70))
+	p.Y.mark(max(3, height()/48))
 	p.Y.thinNames(height())
 	p.Margin.Left = math.Ceil(max(20, p.Y.widestTick())) + 10 + p.Y.labelRoom()
 	if p.Y.Hidden {

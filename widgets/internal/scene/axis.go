@@ -63,8 +63,14 @@ func (a *Axis) stretch(factor float64) {
 	a.Min, a.Max = a.inverse(a.forward(a.Min)-extra), a.inverse(a.forward(a.Max)+extra)
 }
 
-// fit sets the range to cover the values with some room to spare. With bars, zero stays at the edge.
-func (a *Axis) fit(values [][]float64, bars bool) {
+// Cover fixes the range, unless it is fixed already, to hold the values with the given share of room at each end.
+func (a *Axis) Cover(values []float64, room float64) {
+	a.fit([][]float64{values}, room, false)
+	a.Fixed = true
+}
+
+// fit sets the range to cover the values. With bars, zero stays at the edge.
+func (a *Axis) fit(values [][]float64, room float64, bars bool) {
 	if a.Fixed {
 		return
 	}
@@ -80,7 +86,7 @@ func (a *Axis) fit(values [][]float64, bars bool) {
 		low, high = a.inverse(0), a.inverse(1)
 	}
 	from, to := a.forward(low), a.forward(high)
-	room := 0.04 * (to - from)
+	room *= to - from
 	if size := max(math.Abs(from), math.Abs(to)); to-from <= max(1e-12*size, 1/largest) {
 		room = 0.1 * size
 		if room < 1/largest || a.Log {
@@ -96,6 +102,15 @@ func (a *Axis) fit(values [][]float64, bars bool) {
 	case bars && high == 0:
 		a.Max = 0
 	}
+}
+
+// Levels returns about n round values within the range.
+func (a Axis) Levels(n float64) []float64 {
+	var levels []float64
+	for _, tick := range linearTicks(a.Min, a.Max, n, false) {
+		levels = append(levels, tick.Value)
+	}
+	return levels
 }
 
 // mark chooses about n round ticks.

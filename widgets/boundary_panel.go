@@ -1,0 +1,239 @@
+package widgets
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/widgets/internal/contour"
+	"github.com/kreinlab/kreinlab/widgets/internal/scene"
+)
+
+// planePanel draws model i over the plane, or the data alone if there is no such model.
+func (t *terrain) planePanel(i int) scene.Panel {
+	p := scene.Panel{X: t.x, Y: t.y, Aspect: unequalAspect}
+	if t.equal() {
+		p.Aspect = (t.y.Max - t.y.Min) / (t.x.Max - t.x.Min)
+	}
+	if t.measured {
+		p.Key = sequentialScale(t.labelRange()).key("label")
+	}
+	var v verdict
+	if i < len(t.verdicts) {
+		v = t.verdicts[i]
+		field := t.field(v)
+		field.Cols, field.Rows, field.Smooth = len(t.grid.X), len(t.grid.Y), true
+		p.Layers = append(p.Layers, scene.Layer{Kind: scene.Raster, X: []float64{t.x.Min, t.x.Max}, Y: []float64{t.y.Min, t.y.Max}, Field: field})
+	}
+	if v.Failure != nil {
+		p.Layers = append(p.Layers, lineLayer("", t.hatching(v), scene.Style{Colour: scene.Muted, Width: 0.6, Fade: 0.4}),
+			scene.Layer{Kind: scene.Band, Name: failure(v), Style: scene.Style{Colour: scene.Muted, Fade: 0.6}})
+	}
+	p.Layers = append(p.Layers, t.pointLayers(v, func(c cloud) []float64 { return c.y })...)
+	switch {
+	case i >= len(t.verdicts):
+	case t.measured:
+		p.Layers = slices.Insert(p.Layers, 1, lineLayer("", v.borders, scene.Style{Colour: scene.White, Width: 0.8, Fade: 0.5}))
+	case len(v.Classes) > 2:
+		p.Layers = append(p.Layers, lineLayer("boundary", v.borders, scene.Style{Colour: scene.Ink, Width: 1, Fade: 0.25}))
+	default:
+		p.Layers = append(p.Layers, lineLayer("boundary", v.borders, scene.Style{Colour: scene.Ink, Width: 1.7}))
+	}
+	if v.margins {
+		margins := append(t.grid.Level(v.Scores, -1), t.grid.Level(v.Scores, 1)...)
+		p.Layers = append(p.Layers, lineLayer("margins", margins, scene.Style{Colour: scene.Ink, Width: 0.9, Fade: 0.35, Dashed: true}))
+	}
+	for k, other := range t.others {
+		p.Layers = append(p.Layers, lineLayer(t.overlayNames[k], other.borders, overlayStyle(k)))
+	}
+	return p
+}
+
+func overlayStyle(k int) scene.Style {
+	return scene.Style{Colour: scene.ColourOf([...]int{11, 2, 8, 4}[k%4]), Width: 2.2, Dashed: true}
+}
+
+// curvePanel draws model i against the only feature.
+func (t *terrain) curvePanel(i int) scene.Panel {
+	p := scene.Panel{X: t.x, Y: t.y}
+	p.Y.Label = "label"
+	// Two classes stand at the scores ∓1, and more at their own numbers.
+	height := func(class string) float64 { return float64(slices.Index(t.classes, class)) }
+	byClass := !t.measured && slices.ContainsFunc(t.verdicts, func(v verdict) bool { return v.Classes != nil })
+	if byClass && len(t.classes) == 2 {
+		p.Y.Label, height = "score", func(class string) float64 { return float64(2*slices.Index(t.classes, class) - 1) }
+	} else if byClass {
+		p.Y = namedAxis("class", t.classes)
+	}
+	curve := func(name string, v verdict, style scene.Style) scene.Layer {
+		y := slices.Clone(v.Scores)
+		for j, region := range v.Regions {
+			if p.Y.Named && region >= 0 && v.Classes != nil {
+				y[j] = height(v.Classes[region])
+			}
+		}
+		return scene.Layer{Kind: scene.Line, Name: name, X: t.grid.X, Y: y, Style: style}
+	}
+	var v verdict
+	if i < len(t.verdicts) {
+		v = t.verdicts[i]
+	}
+	p.Layers = t.pointLayers(v, func(c cloud) []float64 {
+		y := make([]float64, len(c.x))
+		for j, label := range c.labels {
+			if y[j] = c.values[j]; byClass {
+				y[j] = height(label)
+			}
+		}
+		return y
+	})
+	if i < len(t.verdicts) {
+		name := "prediction"
+		if v.Failure != nil {
+			name += " (in the gaps, " + failure(v) + ")"
+		}
+		p.Layers = append(p.Layers, curve(name, v, scene.Style{Colour: scene.Ink, Width: lineWidth}))
+	}
+	for k, other := range t.others {
+		p.Layers = append(p.Layers, curve(t.overlayNames[k], other, overlayStyle(k)))
+	}
+	return p
+}
+
+// pointLayers draws the data, the test points and the support vectors at the given heights.
+func (t *terrain) pointLayers(v verdict, heights func(cloud) []float64) []scene.Layer {
+	size := pointSize(len(t.points.x) + len(t.heldOut.x))
+	var layers []scene.Layer
+	for _, held := range []bool{false, true} {
+		c, groups := t.points, map[int][]int{}
+		if held {
+			c = t.heldOut
+		}
+		for i := range c.x {
+			group := t.group(c, i)
+			groups[group] = append(groups[group], i)
+		}
+		for _, group := range slices.Sorted(maps.Keys(groups)) {
+			part := c.pick(groups[group])
+			l := scene.Layer{Kind: scene.Points, X: part.x, Y: heights(part), Rows: part.rows}
+			l.Name, l.Style = t.groupLook(group)
+			l.Size = size
+			if held {
+				l.Hollow, l.Width, l.Size = true, 1.2, size-0.5
+				l.Name = map[bool]string{true: "test", false: l.Name + " (test)"}[l.Name == ""]
+				if t.measured && t.data.Width() > 1 {
+					l.Name, l.Shape, l.Hollow = "", scene.Diamond, false
+				}
+			}
+			for j := 0; t.measured && t.data.Width() > 1 && j < len(part.values); j++ {
+				l.Notes = append(l.Notes, "label "+scene.Number(part.values[j], 4))
+			}
+			layers = append(layers, l)
+		}
+	}
+	if len(v.support.x) > 0 {
+		layers = append(layers, scene.Layer{
+			Kind: scene.Points, Name: "support vectors", X: v.support.x, Y: heights(v.support), Quiet: true,
+			Style: scene.Style{Colour: scene.Ink, Shape: scene.Circle, Size: size + 4.5, Hollow: true, Width: 0.8, Fade: 0.3},
+		})
+	}
+	return layers
+}
+
+// labelShades is the number of colours in which measured labels are drawn.
+const labelShades = 24
+
+// group returns the class of point i, or the shade of its measured label, or −1.
+func (t *terrain) group(c cloud, i int) int {
+	switch {
+	case c.labels == nil || t.measured && t.data.Width() == 1:
+		return -1
+	case t.measured:
+		return int(math.Round(labelShades * min(max(t.labelRange().Fraction(c.values[i]), 0), 1)))
+	default:
+		return slices.Index(t.classes, c.labels[i])
+	}
+}
+
+func (t *terrain) groupLook(group int) (string, scene.Style) {
+	switch {
+	case group < 0 && t.measured:
+		return "", scene.Style{Colour: scene.ColourOf(0), Shape: scene.Circle}
+	case group < 0:
+		return "", scene.Style{Colour: scene.Muted, Shape: scene.Circle}
+	case t.measured:
+		return "", scene.Style{Colour: scene.Sequential(float64(group) / labelShades), Shape: scene.Circle}
+	}
+	name := t.classes[group]
+	if _, err := strconv.ParseFloat(name, 64); err == nil {
+		name = "class " + strings.Replace(name, "-", "−", 1)
+	}
+	return name, scene.Style{Colour: scene.ColourOf(group), Shape: scene.ShapeOf(group)}
+}
+
+func failure(v verdict) string {
+	if errors.Is(v.Failure, krein.ErrDiverged) {
+		return "no answer: diverged"
+	}
+	return "no answer: the model fails"
+}
+
+// field colours the model's answers.
+func (t *terrain) field(v verdict) *scene.Field {
+	colour := func(class string) scene.Colour { return scene.ColourOf(max(0, slices.Index(t.classes, class))) }
+	var f *scene.Field
+	switch {
+	case len(v.Classes) > 2:
+		f = &scene.Field{Tints: []scene.Tint{missingTint}, Readings: []string{""}}
+		for _, class := range v.Classes {
+			f.Tints, f.Readings = append(f.Tints, colour(class).Tint(0.24)), append(f.Readings, "predicts "+class)
+		}
+		for _, region := range v.Regions {
+			f.Levels = append(f.Levels, uint8(region+1))
+		}
+	case t.measured:
+		f = sequentialScale(t.labelRange()).field("prediction", v.Scores)
+	case v.Classes != nil:
+		f = scoreScale(v.Scores, 0, colour(v.Classes[0]), colour(v.Classes[1])).field("score", v.Scores)
+	default:
+		f = scoreScale(v.Scores, v.threshold, scene.ColourOf(0), scene.ColourOf(1)).field("output", v.Scores)
+	}
+	if v.Failure != nil {
+		f.Readings[0] = failure(v)
+	}
+	return f
+}
+
+// hatching returns diagonal lines over the nodes at which the model failed.
+func (t *terrain) hatching(v verdict) [][]contour.Point {
+	cols, rows := len(t.grid.X), len(t.grid.Y)
+	var lines [][]contour.Point
+	for offset := -rows; offset < cols; offset += max(2, cols/40) {
+		inside := false
+		for row := max(0, -offset); row < min(rows, cols-offset); row++ {
+			node := row*cols + row + offset
+			if v.Regions[node] < 0 && !inside {
+				lines = append(lines, []contour.Point{t.grid.At(node), t.grid.At(node)})
+			} else if v.Regions[node] < 0 {
+				lines[len(lines)-1][1] = t.grid.At(node)
+			}
+			inside = v.Regions[node] < 0
+		}
+	}
+	return lines
+}
+
+func lineLayer(name string, lines [][]contour.Point, style scene.Style) scene.Layer {
+	l := scene.Layer{Kind: scene.Line, Name: name, Quiet: true, Style: style}
+	for _, line := range lines {
+		for _, p := range line {
+			l.X, l.Y = append(l.X, p.X), append(l.Y, p.Y)
+		}
+		l.X, l.Y = append(l.X, math.NaN()), append(l.Y, math.NaN())
+	}
+	return l
+}

@@ -1,0 +1,97 @@
+package plane
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/widgets/internal/contour"
+)
+
+// Answers is what a model says at each of some points.
+type Answers struct {
+	Scores  []float64 // the first column of the scores, or NaN where the model failed
+	Regions []int     // the index in Classes, 0 if there are none, or −1 where the model failed
+	Classes []string  // nil in regression
+	Failure error     // the first reason why the model failed at a point
+}
+
+// Probe asks the model about the points. A model refuses a whole batch for one
+// bad row, so a refused batch is asked again in parts. It is an error if
+// every point is refused, unless that is because a series diverges.
+func (p Plane) Probe(ctx context.Context, model krein.Model, points []contour.Point) (Answers, error) {
+	a := Answers{Scores: slices.Repeat([]float64{math.NaN()}, len(points)), Regions: slices.Repeat([]int{-1}, len(points))}
+	var ask func(from, to int)
+	ask = func(from, to int) {
+		if ctx.Err() != nil || from == to {
+			return
+		}
+		prediction, err := p.predict(ctx, model, points[from:to])
+		switch {
+		case err == nil:
+			a.record(from, prediction)
+		case to-from > 1:
+			step := min(64, (to-from+7)/8)
+			for ; from < to; from += step {
+				ask(from, min(from+step, to))
+			}
+		case a.Failure == nil:
+			a.Failure = err
+		}
+	}
+	batch := max(1, (1<<23)/len(p.origin)) // bounds the memory that wide rows take
+	for from := 0; from < len(points); from += batch {
+		ask(from, min(from+batch, len(points)))
+	}
+	if a.Failure != nil && slices.Max(a.Regions) < 0 && !errors.Is(a.Failure, krein.ErrDiverged) {
+		return a, a.Failure
+	}
+	return a, ctx.Err()
+}
+
+func (p Plane) predict(ctx context.Context, model krein.Model, points []contour.Point) (*krein.Prediction, error) {
+	data, err := p.lift(points)
+	if err != nil {
+		return nil, err
+	}
+	prediction, err := model.Predict(krein.WithProgress(ctx, nil), data)
+	if err == nil && (prediction == nil || len(prediction.Values()) != len(points)) {
+		err = errors.New("the model did not give one prediction for each row")
+	}
+	return prediction, err
+}
+
+func (a *Answers) record(from int, prediction *krein.Prediction) {
+	a.Classes = prediction.ClassNames()
+	scores, classes := prediction.Scores(), prediction.Classes()
+	for i, value := range prediction.Values() {
+		a.Scores[from+i], a.Regions[from+i] = scores.At(i, 0), max(0, slices.Index(classes, value))
+	}
+}
+
+// Borders returns the lines between the model's classes, whose regions on the grid are given.
+// It finds them by bisection, since scores made of votes say nothing of how near a border is.
+func (p Plane) Borders(ctx context.Context, model krein.Model, grid contour.Grid, regions []int) ([][]contour.Point, error) {
+	borders := grid.Borders(regions)
+	fractions := slices.Repeat([]float64{0.5}, len(borders.Edges))
+	for step := 0.25; step > 0.02; step /= 2 {
+		points := make([]contour.Point, len(fractions))
+		for i, e := range borders.Edges {
+			points[i] = grid.Along(e, fractions[i])
+		}
+		answers, err := p.Probe(ctx, model, points)
+		if err != nil {
+			return nil, err
+		}
+		for i, e := range borders.Edges {
+			if answers.Regions[i] == regions[e.From] {
+				fractions[i] += step
+			} else {
+				fractions[i] -= step
+			}
+		}
+	}
+	return borders.Lines(fractions), nil
+}
