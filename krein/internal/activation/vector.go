@@ -13,9 +13,7 @@ func (f Func) Apply(dst, t []float64) {
 	case Identity:
 		copy(dst, t)
 	case ReLU:
-		for i, v := range t {
-			dst[i] = max(v, 0)
-		}
+		simd.Rectify(dst, t)
 	case Tanh:
 		simd.Tanh(dst, t)
 	case Erf:
@@ -23,9 +21,7 @@ func (f Func) Apply(dst, t []float64) {
 	case Exp:
 		simd.Exp(dst, t)
 	case Logistic:
-		for i, v := range t {
-			dst[i] = -v
-		}
+		simd.Scale(dst, -1, t)
 		simd.Exp(dst, dst)
 		for i, v := range dst {
 			dst[i] = 1 / (1 + v)
@@ -33,9 +29,7 @@ func (f Func) Apply(dst, t []float64) {
 	case SmoothReLU:
 		scale := 1 / f.Params[0]
 		inChunks(dst, t, func(dst, t, u []float64) {
-			for i, v := range t {
-				u[i] = v * scale
-			}
+			simd.Scale(u, scale, t)
 			simd.Erf(u, u)
 			for i, v := range t {
 				dst[i] = v / 2 * (1 + u[i])
@@ -63,15 +57,9 @@ func (f Func) Chain(delta, t, h []float64) {
 	switch f.Kind {
 	case Identity:
 	case ReLU:
-		for i, v := range h {
-			if v <= 0 {
-				delta[i] = 0
-			}
-		}
+		simd.Gate(delta, h)
 	case Tanh:
-		for i, v := range h {
-			delta[i] *= 1 - v*v
-		}
+		simd.TanhChain(delta, h)
 	case Logistic:
 		for i, v := range h {
 			delta[i] *= v * (1 - v)

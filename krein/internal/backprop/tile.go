@@ -71,8 +71,15 @@ func (t *tile) load(x rows.Set, count int, row func(i int) int) {
 func (t *tile) forward(depth int) {
 	for q, layer := range t.net.Layers[:depth] {
 		b, sums, units := t.net.blocks[q], t.used(t.sums[q]), t.units(q+1)
-		linalg.MulSerial(sums, 1, t.used(t.in[q]), linalg.NoTrans, b.Matrix, transposeIf(!b.bySlot), 0)
+		// The product's tiles are 8 wide, so a few long sums are quicker one by one.
+		few := layer.Width <= 4 && b.Cols >= 64
+		if !few {
+			linalg.MulSerial(sums, 1, t.used(t.in[q]), linalg.NoTrans, b.Matrix, transposeIf(!b.bySlot), 0)
+		}
 		for i := range t.rows {
+			if few {
+				linalg.MulVec(sums.Row(i), b.Matrix, linalg.NoTrans, t.in[q].Row(i))
+			}
 			layer.Activation.Apply(units.Row(i), sums.Row(i))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // A matrix is computed in tiles, which stay in cache from the inner products to the last activation.
 const (
 	tileRows    = 96
-	tileCols    = 16 * 24 // a multiple of linalg.PanelCols and of sparsePanel
+	tileCols    = 16 * 24 // a multiple of linalg.PanelCols and of simd.CombineCols
 	tileEntries = tileRows * tileCols
 )
 
@@ -126,13 +126,11 @@ func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Ma
 			if err := c.tile(m.Slice(r0, r1, c0, c1), all[r0:r1], c0); err != nil {
 				return err
 			}
-			for j := c0; j < c1; j++ {
-				below := m.Row(j)[r0:min(r1, j)]
-				for i := range below {
-					below[i] = m.Data[(r0+i)*n+j]
-				}
+			if from := max(c0, r1); from < c1 {
+				simd.Transpose(m.Data[from*n+r0:], n, m.Data[r0*n+from:], n, r1-r0, c1-from)
 			}
 		}
+		m.Slice(r0, r1, r0, r1).MirrorLower()
 		done(r1 - r0)
 		return nil
 	})

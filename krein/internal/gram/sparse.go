@@ -20,6 +20,9 @@ func newSparseDot(x, z *rows.Sparse) term {
 	if z.Cols > len(z.Index)+1<<16 {
 		x, z = usedFeatures(x, z)
 	}
+	if suitsPanels(z) {
+		return panelDot{x, z, toPanels(z), norms}
+	}
 	return sparseDot{x, z, transposeSparse(z), norms}
 }
 

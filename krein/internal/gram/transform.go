@@ -51,17 +51,19 @@ func (k Kernel) transform(inner term) (transform, error) {
 	switch p := k.Params; k.Kind {
 	case RBF:
 		return func(row []float64, a float64, b []float64) {
-			scaledDistances(row, a, b, -p[0])
+			simd.Distances(row, a, b, -p[0])
 			simd.Exp(row, row)
 		}, nil
 	case Laplace:
 		return func(row []float64, a float64, b []float64) {
-			scaledDistances(row, a, b, 1)
+			simd.Distances(row, a, b, 1)
 			for j, squared := range row {
-				if row[j] = -p[0] * math.Sqrt(squared); squared < roundingNoise*(a+b[j]) {
-					row[j] = 0
+				if squared < roundingNoise*(a+b[j]) {
+					row[j] = 0 // the root would magnify the noise to 1e-8
 				}
 			}
+			simd.Sqrt(row, row)
+			simd.Scale(row, -p[0], row)
 			simd.Exp(row, row)
 		}, nil
 	case Polynomial:
@@ -97,18 +99,6 @@ func (k Kernel) needLengths(inner term) error {
 		}
 	}
 	return nil
-}
-
-// scaledDistances sets row_j = scale·‖x − z_j‖², with what rounding made negative set to 0.
-func scaledDistances(row []float64, a float64, b []float64, scale float64) {
-	b = b[:len(row)]
-	for j, v := range row {
-		squared := (a + b[j]) - 2*v
-		if squared < 0 {
-			squared = 0
-		}
-		row[j] = scale * squared
-	}
 }
 
 func power(base float64, degree int) float64 {
@@ -175,9 +165,7 @@ func chain(steps []step) transform {
 	return func(row []float64, _ float64, _ []float64) {
 		for _, s := range steps {
 			if s.scale != 1 || s.shift != 0 {
-				for j, v := range row {
-					row[j] = s.scale*v + s.shift
-				}
+				simd.Affine(row, s.scale, s.shift)
 			}
 			if s.apply != nil {
 				s.apply(row, row)

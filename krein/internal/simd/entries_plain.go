@@ -1,0 +1,11 @@
+//go:build !amd64 || noasm
+
+package simd
+
+func rectifyHead(_, _ []float64) int                           { return 0 }
+func gateHead(_, _ []float64) int                              { return 0 }
+func tanhChainHead(_, _ []float64) int                         { return 0 }
+func affineHead([]float64, float64, float64) int               { return 0 }
+func distancesHead([]float64, float64, []float64, float64) int { return 0 }
+
+func combineAll(*[CombineCols]float64, [][CombineCols]float64, []int32, []float64) bool { return false }
