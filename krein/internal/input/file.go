@@ -1,0 +1,177 @@
+// Package input opens users' files for the parsers: it undoes compression, recognises formats, decodes text
+// and numbers, and keeps account of the limits.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+)
+
+// headBytes is how much of a file is looked at to recognise its format and encoding.
+const headBytes = 64 << 10
+
+// MaxInflation is the most by which DEFLATE can shrink data.
+const MaxInflation = 1032
+
+// File is a stream of a file's bytes, expanded if the file is compressed.
+type File struct {
+	*bufio.Reader
+	// Compression is "gzip", "bzip2" or empty.
+	Compression string
+
+	limits          Limits
+	source          io.ReaderAt
+	closer          io.Closer
+	raw             *counter
+	size            int64 // on disk; 0 for a pipe
+	spent, expanded float64
+}
+
+// Open opens a file. The caller closes it.
+func Open(path string, limits Limits) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, errors.Unwrap(err) // callers name the path
+	}
+	f, err := fromDisk(file, limits)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	f.closer = file
+	return f, nil
+}
+
+func fromDisk(file *os.File, limits Limits) (*File, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, Errorf("this is a folder: name a file in it")
+	}
+	return newFile(file, file, info.Size(), limits)
+}
+
+// FromBytes is Open for a file held in memory.
+func FromBytes(data []byte, limits Limits) (*File, error) {
+	r := bytes.NewReader(data)
+	return newFile(r, r, r.Size(), limits)
+}
+
+func newFile(r io.Reader, at io.ReaderAt, size int64, limits Limits) (*File, error) {
+	f := &File{limits: limits.withDefaults(), source: at, size: size}
+	checkSize := func(n int64) error { return checkBytes("the file has", float64(n), f.limits.FileBytes, "FileBytes") }
+	if err := checkSize(size); err != nil {
+		return nil, err
+	}
+	f.raw = &counter{r: r, check: checkSize}
+	f.Reader = bufio.NewReaderSize(f.raw, headBytes)
+	if err := f.decompress(); err != nil {
+		return nil, err
+	}
+	if head, err := f.Peek(headBytes); err != nil && err != io.EOF {
+		return nil, err
+	} else if len(head) == 0 {
+		return nil, Errorf("the file is empty")
+	}
+	return f, nil
+}
+
+func (f *File) decompress() error {
+	var expanded io.Reader
+	switch head, _ := f.Peek(10); {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		r, err := gzip.NewReader(f.Reader)
+		if err != nil {
+			return Damaged("gzip", err)
+		}
+		f.Compression, expanded = "gzip", r
+	case bytes.HasPrefix(head, []byte("BZh")) && bytes.HasSuffix(head, []byte("1AY&SY")):
+		f.Compression, expanded = "bzip2", bzip2.NewReader(f.Reader)
+	default:
+		return nil
+	}
+	f.Reader = bufio.NewReaderSize(&counter{r: expanded, format: f.Compression, check: func(n int64) error {
+		return checkBytes("the file expands to more than", float64(n), f.limits.ExpandedBytes, "ExpandedBytes")
+	}}, headBytes)
+	return nil
+}
+
+// Close releases the file. It was only read, so nothing can be lost.
+func (f *File) Close() {
+	if f.closer != nil {
+		_ = f.closer.Close()
+	}
+}
+
+// Head returns the next bytes, up to 64 KiB, without consuming them.
+func (f *File) Head() []byte {
+	head, _ := f.Peek(headBytes)
+	return head
+}
+
+// MaxBytes bounds the length of the stream, so that a header's claims can be checked against it.
+func (f *File) MaxBytes() int64 {
+	switch {
+	case f.size == 0 || f.Compression == "bzip2":
+		return f.limits.ExpandedBytes
+	case f.Compression == "gzip":
+		return f.size * MaxInflation
+	}
+	return f.size
+}
+
+// All reads the rest of the stream into memory.
+func (f *File) All() ([]byte, error) {
+	if err := f.Spend(float64(f.size + 1)); err != nil {
+		return nil, err
+	}
+	all := make([]byte, 0, f.size+1)
+	for {
+		n, err := f.Read(all[len(all):cap(all)])
+		if all = all[:len(all)+n]; err == io.EOF {
+			return all, nil
+		}
+		if err == nil {
+			all, err = Grow(f, all, 1)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Finish reads to the end of the stream, so that a compressed file's checksum is verified, and returns how
+// many bytes were left.
+func (f *File) Finish() (int64, error) { return io.Copy(io.Discard, f.Reader) }
+
+// counter counts the bytes read, checks the count, and explains a decompressor's failures.
+type counter struct {
+	r      io.Reader
+	count  int64
+	check  func(int64) error
+	format string
+	err    error
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	if c.err != nil {
+		return 0, c.err
+	}
+	n, err := c.r.Read(p)
+	c.count += int64(n)
+	if c.err = c.check(c.count); c.err == nil && err != nil && err != io.EOF {
+		if c.err = err; c.format != "" {
+			c.err = Damaged(c.format, err)
+		}
+	}
+	if c.err != nil {
+		return 0, c.err
+	}
+	return n, err
+}

@@ -1,0 +1,41 @@
+// Package netfile imports multilayer perceptrons from ONNX and safetensors files.
+package netfile
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+)
+
+// Layer computes Activation(Weights·x + Bias).
+type Layer struct {
+	Weights    linalg.Matrix // out × in
+	Bias       []float64     // nil if the file gives none
+	Activation activation.Func
+}
+
+// Network is a chain of layers whose widths agree and whose numbers are finite.
+type Network struct {
+	Layers []Layer
+	// Softmax reports that the file applies a softmax, or its logarithm, to the last layer.
+	Softmax bool
+}
+
+func (n *Network) check() error {
+	if len(n.Layers) == 0 {
+		return input.Errorf("the file has no dense layer")
+	}
+	for q, layer := range n.Layers {
+		_, _, found := layer.Weights.NonFinite()
+		if found || slices.ContainsFunc(layer.Bias, func(b float64) bool { return math.IsNaN(b) || math.IsInf(b, 0) }) {
+			return input.Errorf("layer %d has a weight that is NaN or infinite, as happens when training diverges: export an earlier state", q+1)
+		}
+		if err := layer.Activation.Check(); err != nil {
+			return input.Errorf("layer %d: %v", q+1, err)
+		}
+	}
+	return nil
+}

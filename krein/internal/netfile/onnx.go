@@ -1,0 +1,189 @@
+package netfile
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/internal/input"
+)
+
+// graph runs an ONNX graph symbolically. Each named tensor is a constant, a signal that depends on the
+// input, or the result of arithmetic on shapes, which only Reshape may use.
+type graph struct {
+	decoder
+	folder    fs.FS
+	stored    map[string]message // constants not yet decoded
+	constants map[string]tensor
+	signals   map[string]signal
+	shapes    map[string]bool
+}
+
+type node struct {
+	name, operator  string
+	inputs, outputs []string
+	attributes      map[string]message
+}
+
+func (n node) float(name string, otherwise float64) float64 {
+	attribute, ok := n.attributes[name]
+	if !ok {
+		return otherwise
+	}
+	f, _ := attribute.get(attributeFloat)
+	return float64(math.Float32frombits(uint32(f.number)))
+}
+
+func (n node) int(name string, otherwise int) int {
+	attribute, ok := n.attributes[name]
+	if !ok {
+		return otherwise
+	}
+	f, _ := attribute.get(attributeInt)
+	return int(int64(f.number))
+}
+
+// input returns the name of input k, or "" if it is left out.
+func (n node) input(k int) string {
+	if k < len(n.inputs) {
+		return n.inputs[k]
+	}
+	return ""
+}
+
+// ReadONNX reads a multilayer perceptron. Weights kept in other files are looked for in folder.
+func ReadONNX(f *input.File, folder fs.FS) (*Network, error) {
+	data, err := f.All()
+	if err != nil {
+		return nil, err
+	}
+	g := &graph{decoder: decoder{file: f}, folder: folder, stored: map[string]message{},
+		constants: map[string]tensor{}, signals: map[string]signal{}, shapes: map[string]bool{}}
+	net, err := g.run(g.child(g.parse(data), modelGraph))
+	if err := cmp.Or(g.err, err); err != nil {
+		return nil, err
+	}
+	return net, net.check()
+}
+
+func (g *graph) run(m message) (*Network, error) {
+	nodes, outputs := g.readNodes(m), g.children(m, graphOutput)
+	if len(nodes) == 0 || len(outputs) == 0 {
+		return nil, errNotONNX
+	}
+	if err := checkOperators(nodes); err != nil {
+		return nil, err
+	}
+	for _, initializer := range g.children(m, graphInitializer) {
+		g.stored[initializer.text(tensorName)] = initializer
+	}
+	for _, in := range g.children(m, graphInput) {
+		if name := in.text(valueName); g.stored[name] == nil { // old exporters list the weights as inputs too
+			g.signals[name] = g.inputSignal(in)
+		}
+	}
+	if len(g.signals) != 1 || len(outputs) != 1 {
+		return nil, input.Errorf("the graph has %s and %s: export a network with one of each, and with its weights",
+			input.Plural(len(g.signals), "input"), input.Plural(len(outputs), "output"))
+	}
+	for _, n := range nodes {
+		if len(n.outputs) == 0 {
+			return nil, errNotONNX
+		}
+		if err := g.apply(n); err != nil {
+			return nil, fmt.Errorf("operator %s (node %s): %w", n.operator, input.Quote(n.name), err)
+		}
+	}
+	result := g.signals[outputs[0].text(valueName)]
+	if result.last == nil {
+		return nil, input.Errorf("the graph's output does not come from a dense layer")
+	}
+	return g.network(result)
+}
+
+func (g *graph) readNodes(m message) (nodes []node) {
+	for _, m := range g.children(m, graphNode) {
+		n := node{m.text(nodeName), m.text(nodeOperator), m.texts(nodeInput), m.texts(nodeOutput), map[string]message{}}
+		if domain := m.text(nodeDomain); domain != "" && domain != "ai.onnx" {
+			n.operator = domain + "." + n.operator
+		}
+		for _, attribute := range g.children(m, nodeAttribute) {
+			n.attributes[attribute.text(attributeName)] = attribute
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func (g *graph) inputSignal(in message) signal {
+	dims := g.children(g.child(in, valueType, typeTensor, tensorTypeShape), shapeDim)
+	s := signal{rank: cmp.Or(len(dims), 2), affine: unchanged}
+	if len(dims) > 1 {
+		s.sampleSize = 1
+		for _, dim := range dims[1:] {
+			f, _ := dim.get(dimValue) // 0 if it is not fixed
+			s.sampleSize *= float64(f.number)
+		}
+	}
+	return s
+}
+
+// shapeOperators may only work on constants and shapes.
+var shapeOperators = []string{"Constant", "Transpose", "Shape", "Gather", "Concat", "Slice"}
+
+const supported = "only multilayer perceptrons can be imported: Gemm, MatMul, Add, Relu, LeakyRelu, Tanh, Sigmoid, Erf, Gelu, Sin, Exp, BatchNormalization and a final Softmax"
+
+func checkOperators(nodes []node) error {
+	var unknown []string
+	for _, n := range nodes {
+		if operators[n.operator] == nil && !slices.Contains(shapeOperators, n.operator) {
+			unknown = append(unknown, n.operator)
+		}
+	}
+	if unknown == nil {
+		return nil
+	}
+	slices.Sort(unknown)
+	return input.Errorf("unsupported operator %s: %s", strings.ReplaceAll(input.List(slices.Compact(unknown)), `"`, ""), supported)
+}
+
+func (g *graph) apply(n node) error {
+	at := slices.IndexFunc(n.inputs, func(name string) bool { _, ok := g.signals[name]; return ok })
+	switch {
+	case n.operator == "Shape", at < 0 && slices.ContainsFunc(n.inputs, func(name string) bool { return g.shapes[name] }):
+		g.shapes[n.outputs[0]] = true
+		return nil
+	case at < 0:
+		return g.foldConstant(n)
+	case operators[n.operator] == nil:
+		return input.Errorf("it is not supported here: %s", supported)
+	case at > 0 && n.operator != "Add" && n.operator != "Mul" && n.operator != "Sub":
+		return input.Errorf("the samples must be its first operand, a row each")
+	}
+	s := g.signals[n.inputs[at]]
+	if s.softmax && n.operator != "Identity" && n.operator != "Cast" {
+		return input.Errorf("it follows a softmax, which is supported only as the last step")
+	}
+	s, err := operators[n.operator](g, n, s)
+	g.signals[n.outputs[0]] = s
+	return err
+}
+
+// constant returns a tensor that does not depend on the input.
+func (g *graph) constant(name string) (tensor, error) {
+	if t, ok := g.constants[name]; ok {
+		return t, nil
+	}
+	if _, ok := g.signals[name]; ok {
+		return tensor{}, input.Errorf("it joins two branches, as a skip connection or a gate does: only a plain chain of layers can be imported")
+	}
+	if g.stored[name] == nil {
+		return tensor{}, input.Errorf("its operand %s is not stored in the file: export the network with its weights and with constant folding", input.Quote(name))
+	}
+	t, err := g.readTensor(g.stored[name])
+	g.constants[name] = t
+	return t, err
+}
