@@ -31,9 +31,9 @@ type Array struct {
 
 func (a Array) String() string {
 	if a.Unsupported != "" {
-		return fmt.Sprintf("%s (%s)", input.Quote(a.Name), a.Unsupported)
+		return fmt.Sprintf("%s (%s)", a.title(), a.Unsupported)
 	}
-	return fmt.Sprintf("%s (%s)", input.Quote(a.Name), FormatShape(a.Shape))
+	return fmt.Sprintf("%s (%s)", a.title(), FormatShape(a.Shape))
 }
 
 // FormatShape writes a shape as in "3 × 4".

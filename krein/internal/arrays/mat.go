@@ -50,12 +50,12 @@ type matReader struct {
 	variables []Array
 }
 
-// ReadMAT reads a MATLAB file of version 5, which is what save writes with -v6 or -v7. The fields of a
-// struct are named "struct.field". Variables whose names are not wanted get only their shape.
-func ReadMAT(f *input.File, wanted func(name string) bool) ([]Array, error) {
+// readMAT reads a MATLAB file of version 5, which is what save writes with -v6 or -v7. The fields of a
+// struct are named "struct.field".
+func readMAT(f *input.File, wanted func(name string) bool) ([]Array, error) {
 	m := matReader{file: f, order: binary.LittleEndian, wanted: wanted}
 	err := m.readAll()
-	return m.variables, input.Damaged(".mat", err)
+	return m.variables, err
 }
 
 func (m *matReader) readAll() error {

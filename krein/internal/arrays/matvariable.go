@@ -243,28 +243,23 @@ func (m *matReader) readSparse(e *element, n, width int) (*rows.Sparse, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := m.file.Spend(16*float64(n+width) + 16*float64(stored)); err != nil {
+		return nil, err
+	}
+	columns := &rows.Sparse{Cols: n, Start: make([]int, width+1), Index: make([]int32, stored), Value: values}
+	for j := range width {
+		columns.Start[j+1] = int(starts[j+1])
+	}
+	for k, i := range rowOf[:stored] {
+		columns.Index[k] = int32(i)
+	}
 	if !allIndices(rowOf[:stored], n-1) {
 		return nil, errMatLayout
 	}
-	if err := m.file.Spend(16*float64(n) + 12*float64(stored)); err != nil {
-		return nil, err
-	}
-	x := &rows.Sparse{Cols: width, Start: make([]int, n+1), Index: make([]int32, stored), Value: make([]float64, stored)}
-	for _, i := range rowOf[:stored] {
-		x.Start[int(i)+1]++
-	}
+	x := rows.Set{Sparse: columns}.Transpose().Sparse
 	for i := range n {
-		x.Start[i+1] += x.Start[i]
-	}
-	free := slices.Clone(x.Start)
-	for j := range width {
-		for k := int(starts[j]); k < int(starts[j+1]); k++ {
-			i := int(rowOf[k])
-			if free[i] > x.Start[i] && x.Index[free[i]-1] == int32(j) {
-				return nil, errors.New("a sparse matrix lists an entry twice")
-			}
-			x.Index[free[i]], x.Value[free[i]] = int32(j), values[k]
-			free[i]++
+		if index, _ := x.Row(i); len(slices.Compact(index)) < len(index) {
+			return nil, errors.New("a sparse matrix lists an entry twice")
 		}
 	}
 	return x, nil

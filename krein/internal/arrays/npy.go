@@ -22,14 +22,7 @@ var (
 	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
 
-// ReadNPY reads a .npy file.
-func ReadNPY(f *input.File) (Array, error) {
-	a, err := readNPY(f, f, float64(f.MaxBytes()), true)
-	return a, input.Damaged(".npy", err)
-}
-
-// ReadNPZ reads a .npz archive. Arrays whose names are not wanted get only their shape.
-func ReadNPZ(f *input.File, wanted func(name string) bool) ([]Array, error) {
+func readNPZ(f *input.File, wanted func(name string) bool) ([]Array, error) {
 	archive, err := f.Archive()
 	if err != nil {
 		return nil, err
@@ -39,7 +32,7 @@ func ReadNPZ(f *input.File, wanted func(name string) bool) ([]Array, error) {
 		name := strings.TrimSuffix(member.Name, ".npy")
 		a, err := readMember(f, member, wanted(name))
 		if err != nil {
-			return nil, input.Damaged(".npz", err)
+			return nil, err
 		}
 		a.Name = name
 		all = append(all, a)

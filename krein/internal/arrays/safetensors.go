@@ -25,13 +25,7 @@ type tensorEntry struct {
 	Offsets [2]int64 `json:"data_offsets"`
 }
 
-// ReadSafetensors reads a safetensors file: the length of a JSON header, the header, and the tensors end to
-// end. Tensors whose names are not wanted get only their shape.
-func ReadSafetensors(f *input.File, wanted func(name string) bool) ([]Array, error) {
-	all, err := readSafetensors(f, wanted)
-	return all, input.Damaged("safetensors", err)
-}
-
+// readSafetensors reads the length of a JSON header, the header, and then the tensors end to end.
 func readSafetensors(f *input.File, wanted func(name string) bool) ([]Array, error) {
 	entries, err := readTensorEntries(f)
 	if err != nil {

@@ -146,10 +146,6 @@ func (f *File) All() ([]byte, error) {
 	}
 }
 
-// Finish reads to the end of the stream, so that a compressed file's checksum is verified, and returns how
-// many bytes were left.
-func (f *File) Finish() (int64, error) { return io.Copy(io.Discard, f.Reader) }
-
 // counter counts the bytes read, checks the count, and explains a decompressor's failures.
 type counter struct {
 	r      io.Reader

@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"math"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
@@ -31,32 +30,17 @@ func (r *reader) assemble() error {
 }
 
 func (r *reader) fillMissing() error {
-	width := len(r.numeric)
+	x := linalg.Wrap(r.kept, len(r.numeric), r.values)
 	for k, c := range r.numeric {
 		if c.missing == 0 || r.Missing == Drop {
 			continue
 		}
-		fill := r.Fill
-		switch {
-		case r.Missing != FillMean:
-		case c.mean != nil:
-			fill = *c.mean
-		case r.Like != nil && r.Like.Names == nil && len(r.Like.Means) == width:
-			fill = r.Like.Means[k]
-		case c.missing == r.kept:
-			return input.Errorf("column %s has no values to take the mean of: leave it out with Ignore(%[1]s)", input.Quote(c.name))
-		default:
-			fill = 0
-			for at := k; at < len(r.values); at += width {
-				if !math.IsNaN(r.values[at]) {
-					fill += r.values[at] / float64(r.kept-c.missing)
-				}
-			}
+		at := k
+		if r.followsReference() {
+			at = c.inReference
 		}
-		for at := k; at < len(r.values); at += width {
-			if math.IsNaN(r.values[at]) {
-				r.values[at] = fill
-			}
+		if !r.fillColumn(x, k, at) {
+			return input.Errorf("column %s has no values to take the mean of: leave it out with Ignore(%[1]s)", input.Quote(c.name))
 		}
 	}
 	return nil

@@ -34,7 +34,8 @@ type column struct {
 	slot    int // its place among the numeric features
 	missing int
 	levels  levels
-	mean    *float64 // in the reference
+	// inReference is its place among the features of the reference.
+	inReference int
 }
 
 func (c *column) holdsNumbers() bool {
@@ -303,9 +304,8 @@ func (r *reader) chooseLikeReference(index directory) error {
 		c.role, r.features = numberFeature, append(r.features, c)
 		if level != "" {
 			c.role, c.levels.fixed = textFeature, []string{level}
-		} else if r.Like.Means != nil {
-			c.mean = &r.Like.Means[k]
 		}
+		c.inReference = k
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func (r *reader) describe(hasHeader bool, passed int) {
 	if passed > 0 {
 		layout += ", below " + input.Plural(passed, "line") + " of title or comment"
 	}
-	r.note("%s", layout)
+	r.table.Layout = layout
 }
 
 func (r *reader) setHeader(names [][]byte) error {

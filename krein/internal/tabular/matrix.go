@@ -50,9 +50,10 @@ func identifiers(values []float64) []string {
 }
 
 // Align returns where each wanted name is among those given. The result is nil if the two are in the same
-// order, or have no name in common and so can only be matched by position. Other differences are an error.
+// order, or can only be matched by position: they have no name in common, or one is just 0, 1, 2 and so on.
+// Other differences are an error.
 func Align(wanted, given []string) ([]int, error) {
-	if wanted == nil || given == nil || slices.Equal(wanted, given) {
+	if wanted == nil || given == nil || slices.Equal(wanted, given) || arePositions(wanted) || arePositions(given) {
 		return nil, nil
 	}
 	index := newDirectory(given)
@@ -75,4 +76,13 @@ func Align(wanted, given []string) ([]int, error) {
 		return nil, nil
 	}
 	return nil, input.Errorf("some names match and these do not: %s: use the same names for both", input.List(absent))
+}
+
+func arePositions(names []string) bool {
+	for i, name := range names {
+		if name != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
 }

@@ -39,6 +39,9 @@ func (r *reader) sniff() error {
 		}
 		return err
 	}
+	if r.Purpose == Labels && len(r.sampled) == 1 && r.Label == "" && r.LabelAt == nil {
+		r.standUpRow()
+	}
 	usual, _ := usualLength(r.body, 1)
 	if wide, count := usualLength(r.body, 2); count > 0 && 2*countSplit(r.body) >= len(r.body) {
 		usual = wide // titles may outnumber the rows of a small table
@@ -49,6 +52,17 @@ func (r *reader) sniff() error {
 		}
 	}
 	return nil
+}
+
+// standUpRow turns a single row of labels into a column.
+func (r *reader) standUpRow() {
+	row := r.body[0]
+	r.sampled, r.body, r.Separator, r.Header = nil, nil, '\n', new(false)
+	for _, cell := range row.cells {
+		if len(cell) > 0 {
+			r.sampled, r.body = append(r.sampled, line{row.line, cell}), append(r.body, record{line: row.line, cells: [][]byte{cell}})
+		}
+	}
 }
 
 func (r *reader) readSample() error {

@@ -77,8 +77,9 @@ type Table struct {
 	Y       []float64
 	Text    []string
 	Weights []float64
-	// Notes tell the user what was understood.
-	Notes []string
+	// Layout and Notes tell the user what was understood.
+	Layout string
+	Notes  []string
 }
 
 // Read parses a table.

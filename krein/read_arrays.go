@@ -1,0 +1,112 @@
+package krein
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/internal/arrays"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/tabular"
+)
+
+var arrayFormats = map[input.Format]string{
+	input.NPY: "a NumPy array", input.NPZ: "a NumPy archive", input.MAT: "a MATLAB file", input.Safetensors: "a safetensors file",
+}
+
+func (r Reader) readArrays(f *input.File, format input.Format) (*contents, error) {
+	c := &contents{format: arrayFormats[format]}
+	if err := r.checkOptions(arrayFile, c.format); err != nil {
+		return nil, err
+	}
+	if r.table.Purpose == tabular.Labels && r.variable == "" {
+		r.variable, r.table.Label = r.table.Label, ""
+	}
+	all, err := arrays.Read(f, format, func(name string) bool {
+		return r.variable == "" || slices.ContainsFunc([]string{r.variable, r.table.Label, r.table.Weight}, func(s string) bool { return strings.EqualFold(s, name) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	a, err := all.Choose(r.variable, r.table.Purpose == tabular.Labels, r.table.Label, r.table.Weight)
+	if err != nil {
+		return nil, err
+	}
+	if r.table.Purpose == tabular.Labels && r.table.LabelAt == nil {
+		c.Y, c.Text, err = a.Vector(f)
+		return c, err
+	}
+	if err := r.takeMatrix(f, c, a); err != nil {
+		return nil, err
+	}
+	if err := r.takeLabels(f, c, all); err != nil {
+		return nil, err
+	}
+	if len(all) > 1 && c.Y == nil && c.Text == nil && r.labels == nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("no variable is the label: Label chooses among %v", all))
+	}
+	return c, c.ResolveMissing(r.table)
+}
+
+func (r Reader) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
+	if a.Text != nil {
+		return input.Errorf("%v holds text: choose a matrix of numbers", a)
+	}
+	if c.X = a.X; a.Name != "" {
+		c.Notes = append(c.Notes, fmt.Sprintf("the matrix is %v", a))
+	}
+	if len(a.Shape) > 2 {
+		c.Notes = append(c.Notes, fmt.Sprintf("each sample of %s is flattened into a row", arrays.FormatShape(a.Shape[1:])))
+	}
+	if r.transpose {
+		c.X, c.Notes = c.X.Transpose(), append(c.Notes, "transposed")
+	}
+	if err := f.CheckColumns(c.X.Width()); err != nil || r.table.LabelAt == nil {
+		return err
+	}
+	j, width := *r.table.LabelAt, c.X.Width()
+	if j < -width || j >= width {
+		return input.Errorf("LabelAt(%d): the matrix has %s, counted from 0", j, plural(width, "column"))
+	}
+	if err := f.Spend(limit.Floats(c.X.Len(), width)); err != nil {
+		return err
+	}
+	j = (j + width) % width
+	m := c.X.Matrix()
+	c.X, c.Y = rows.Set{Dense: m.Take(nil, slices.Delete(gram.Span(0, width), j, j+1))}, m.Take(nil, []int{j}).Data
+	c.Notes = append(c.Notes, fmt.Sprintf("the label is column %d, counted from 0", j))
+	return nil
+}
+
+func (r Reader) takeLabels(f *input.File, c *contents, all arrays.List) (err error) {
+	vector := func(option, name string) ([]float64, []string, error) {
+		a, err := all.Find(option, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		values, text, err := a.Vector(f)
+		if count := len(values) + len(text); err == nil && count != c.X.Len() {
+			remedy := "give one for each row"
+			if count == c.X.Width() {
+				remedy = "if the samples are its columns, add Transpose()"
+			}
+			err = input.Errorf("%s: %v has %s but the matrix is %d × %d: %s", option, a, plural(count, "value"), c.X.Len(), c.X.Width(), remedy)
+		}
+		c.Notes = append(c.Notes, fmt.Sprintf("%s: %v", strings.ToLower(option), a))
+		return values, text, err
+	}
+	if r.table.Label != "" {
+		if c.Y, c.Text, err = vector("Label", r.table.Label); err != nil {
+			return err
+		}
+	}
+	if r.table.Weight != "" {
+		if c.Weights, _, err = vector("Weights", r.table.Weight); err == nil && c.Weights == nil {
+			return input.Errorf("Weights: %q holds text: name a vector of numbers", r.table.Weight)
+		}
+	}
+	return err
+}

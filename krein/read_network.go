@@ -1,0 +1,134 @@
+package krein
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/arrays"
+	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/netfile"
+)
+
+// NetworkReader is a recipe for importing a network. Make one with [ReadNetwork].
+type NetworkReader struct {
+	firstError
+	path        string
+	activations []activation.Func
+	layers      []string
+	limits      FileLimits
+}
+
+// ReadNetwork starts importing a multilayer perceptron from an ONNX file, or from a PyTorch state_dict saved
+// as safetensors or .npz. The result can be flattened, analysed, trained further and saved like any network.
+//
+// An ONNX graph may use Gemm, MatMul, Relu, LeakyRelu, Tanh, Sigmoid, Erf, Gelu, Sin and Exp. Batch
+// normalisation and arithmetic with constants are folded into the weights, and Dropout and reshaping are
+// passed over. After a final Softmax or LogSoftmax the scores are the logits, and the prediction has
+// probabilities. Weights in an external file are looked for in the model's folder.
+//
+// The network has no classes until [Network.WithClasses] gives it some.
+func ReadNetwork(path string) NetworkReader { return NetworkReader{path: path} }
+
+// Activations gives what a state_dict does not record: one activation for all the hidden layers, one for each
+// hidden layer, or one for each layer. The output layer is otherwise linear.
+func (r NetworkReader) Activations(activations ...Activation) NetworkReader {
+	r.activations = nil
+	for _, a := range activations {
+		if err := a.Err(); err != nil {
+			r.keep(fmt.Errorf("Activations: %w", err))
+		}
+		r.activations = append(r.activations, a.f)
+	}
+	return r
+}
+
+// Layers names a state_dict's layers from input to output, as "fc1" for the tensor "fc1.weight", and leaves
+// out any others. By default the order follows from the numbers in the names and from the shapes, and it is
+// an error if those leave it open.
+func (r NetworkReader) Layers(names ...string) NetworkReader {
+	r.require(len(names) > 0, "Layers", "", "name at least one")
+	r.layers = slices.Clone(names)
+	return r
+}
+
+// Limits changes the limits on the file.
+func (r NetworkReader) Limits(limits FileLimits) NetworkReader {
+	r.keep(limits.check())
+	r.limits = limits
+	return r
+}
+
+// Load reads the network. A damaged file or an unsupported operator, which is named, is [ErrFormat], and a
+// file past the [FileLimits] is [ErrTooLarge].
+func (r NetworkReader) Load() (net *Network, err error) {
+	imported, err := r.parse()
+	if err == nil {
+		net, err = importedNetwork(imported)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", r.path, err)
+	}
+	return net, nil
+}
+
+func (r NetworkReader) parse() (*netfile.Network, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	f, err := input.Open(r.path, input.Limits(r.limits))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	format, err := f.Format()
+	switch {
+	case err != nil:
+		return nil, err
+	case format == input.Safetensors, format == input.NPZ:
+		tensors, err := arrays.Read(f, format, func(string) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		return netfile.FromStateDict(tensors, r.layers, r.activations)
+	case format != input.Unknown:
+		return nil, input.Errorf("the file is %s, which is not a network: read its matrices with Read, and give them to Arch.WithWeights", arrayFormats[format])
+	case r.activations != nil || r.layers != nil:
+		return nil, errors.New("the options Activations and Layers are for safetensors, and this is not such a file: an ONNX file records both")
+	}
+	folder, err := os.OpenRoot(filepath.Dir(r.path)) // a link among the weights' files cannot lead out of it
+	if err != nil {
+		return nil, err
+	}
+	net, err := netfile.ReadONNX(f, folder.FS())
+	return net, errors.Join(err, folder.Close())
+}
+
+func importedNetwork(imported *netfile.Network) (*Network, error) {
+	arch := Inputs(imported.Layers[0].Weights.Cols)
+	if slices.ContainsFunc(imported.Layers, func(l netfile.Layer) bool { return l.Bias != nil }) {
+		arch = arch.Bias()
+	}
+	var weights []mat.Matrix
+	var biases [][]float64
+	for _, layer := range imported.Layers {
+		w := layer.Weights
+		arch, weights = arch.Dense(w.Rows, Activation{layer.Activation}), append(weights, mat.NewDense(w.Rows, w.Cols, w.Data))
+		if arch.HasBias() {
+			bias := make([]float64, w.Rows)
+			copy(bias, layer.Bias)
+			biases = append(biases, bias)
+		}
+	}
+	net, err := arch.WithWeights(weights, biases)
+	if err != nil {
+		return nil, err
+	}
+	net.r.Logits = imported.Softmax
+	return net, nil
+}
