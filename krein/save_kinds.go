@@ -6,6 +6,10 @@ func newRecord(kind string) modelRecord {
 	switch kind {
 	case "scaled":
 		return new(scaledRecord)
+	case "svm":
+		return new(svmRecord)
+	case "machine":
+		return new(machineRecord)
 	case "tuned":
 		return new(tunedRecord)
 	case "flat":

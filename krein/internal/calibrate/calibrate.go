@@ -14,7 +14,10 @@ type Sigmoid struct {
 }
 
 // At returns the probability for a score.
-func (s Sigmoid) At(score float64) float64 { return 1 / (1 + math.Exp(-s.Slope*score-s.Offset)) }
+func (s Sigmoid) At(score float64) float64 { return 1 / (1 + math.Exp(-s.LogOdds(score))) }
+
+// LogOdds returns log(p/(1 − p)) for a score.
+func (s Sigmoid) LogOdds(score float64) float64 { return s.Slope*score + s.Offset }
 
 // Fit is Platt's method: the sigmoid of greatest weighted likelihood for labels y of ±1, with the labels softened
 // to (N₊+1)/(N₊+2) and 1/(N₋+2) so that the optimum is finite. The scores should be of rows held out from training.
@@ -51,7 +54,7 @@ type observation struct{ score, target, weight float64 }
 func (s Sigmoid) crossEntropy(sample []observation) float64 {
 	sum := 0.0
 	for _, o := range sample {
-		logit := s.Slope*o.score + s.Offset
+		logit := s.LogOdds(o.score)
 		sum += o.weight * (max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - o.target*logit)
 	}
 	return sum

@@ -4,6 +4,7 @@ package repair
 
 import (
 	"context"
+	"math"
 
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -88,4 +89,55 @@ func addSymmetric(ctx context.Context, m, a, b linalg.Matrix) error {
 		}
 		return nil
 	})
+}
+
+// Weighting makes a repair treat a row of weight w as w copies of it. It holds the diagonal of S = diag √w, or is
+// nil for equal weights. The repair is made on SKS and then carried back.
+type Weighting []float64
+
+// NewWeighting returns the Weighting for positive weights, which may be nil.
+func NewWeighting(weights []float64) (s Weighting) {
+	for _, w := range weights {
+		s = append(s, math.Sqrt(w))
+	}
+	return s
+}
+
+// Apply returns SKS.
+func (s Weighting) Apply(k linalg.Matrix) linalg.Matrix {
+	if s == nil {
+		return k
+	}
+	m := k.Clone()
+	for i := range m.Rows {
+		for j, v := range m.Row(i) {
+			m.Set(i, j, v*(s[i]*s[j]))
+		}
+	}
+	return m
+}
+
+// Undo turns a repair of SKS into one of K.
+func (s Weighting) Undo(r Repaired) Repaired {
+	if s == nil {
+		return r
+	}
+	inverse := make(Weighting, len(s))
+	for i, v := range s {
+		inverse[i] = 1 / v
+	}
+	return Repaired{inverse.Apply(r.Matrix), func(c linalg.Matrix) {
+		r.Restore(inverse.Columns(c))
+		s.Columns(c)
+	}}
+}
+
+// Columns multiplies m by S on the right, in place, and returns it.
+func (s Weighting) Columns(m linalg.Matrix) linalg.Matrix {
+	for i := range m.Rows {
+		for j, v := range s {
+			m.Row(i)[j] *= v
+		}
+	}
+	return m
 }

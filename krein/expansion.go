@@ -1,0 +1,141 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+)
+
+// expansion is one or more functions Σⱼ βⱼ·K(zⱼ, ·) + b on one basis. It goes into a model's record as it is.
+type expansion struct {
+	Basis basis `json:"basis"`
+	// Bands cut the basis into consecutive runs. A one-against-one SVM has one for each class, whose rows take
+	// part in only that class's duels; other machines have one in all.
+	Bands  []band           `json:"bands"`
+	Biases modelfile.Floats `json:"biases"`
+	// TrainingRows is the number of rows that the basis was chosen from.
+	TrainingRows int `json:"trainingRows"`
+}
+
+// band holds a row of coefficients for each of the functions listed in Outputs.
+type band struct {
+	Outputs      []int            `json:"outputs"`
+	Coefficients modelfile.Matrix `json:"coefficients"`
+}
+
+// newExpansion takes coefficients with a row for each function and a column for each of the listed rows of train.
+// It keeps the rows that some function uses.
+func newExpansion(kernel Kernel, train *Data, rows []int, coefficients linalg.Matrix, biases []float64) expansion {
+	used := usedColumns(coefficients)
+	return expansion{
+		Basis:  newBasis(kernel, train, pickEach(rows, used)),
+		Bands:  []band{{gram.Span(0, coefficients.Rows), modelfile.Matrix{Matrix: coefficients.Take(nil, used)}}},
+		Biases: biases, TrainingRows: train.Len(),
+	}
+}
+
+// usedColumns lists the columns of m that are not all zero.
+func usedColumns(m linalg.Matrix) []int {
+	return slices.DeleteFunc(gram.Span(0, m.Cols), func(j int) bool {
+		for i := range m.Rows {
+			if m.At(i, j) != 0 {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// evaluate returns the functions' values, with a row for each row of data.
+func (e expansion) evaluate(ctx context.Context, data *Data) (linalg.Matrix, error) {
+	if err := data.Err(); err != nil {
+		return linalg.Matrix{}, err
+	}
+	if len(e.Bands) == 1 && len(e.Bands[0].Outputs) == len(e.Biases) {
+		return e.Basis.expand(ctx, data, e.Bands[0].Coefficients.Matrix, e.Biases)
+	}
+	sums := linalg.New(data.Len(), len(e.Biases))
+	return sums, e.Basis.blocks(ctx, data, func(first int, block linalg.Matrix) error {
+		for i := range block.Rows {
+			copy(sums.Row(first+i), e.Biases)
+		}
+		from := 0
+		for _, b := range e.Bands {
+			part := linalg.New(block.Rows, len(b.Outputs))
+			linalg.MulSerial(part, 1, block.Slice(0, block.Rows, from, from+b.Coefficients.Cols), linalg.NoTrans, b.Coefficients.Matrix, linalg.Trans, 0)
+			for i := range part.Rows {
+				for k, output := range b.Outputs {
+					sums.Row(first + i)[output] += part.At(i, k)
+				}
+			}
+			from += b.Coefficients.Cols
+		}
+		return nil
+	})
+}
+
+// eachCoefficient calls f with every coefficient that is not zero, its function and its place in the basis.
+func (e expansion) eachCoefficient(f func(output, j int, beta float64)) {
+	from := 0
+	for _, b := range e.Bands {
+		for j := range b.Coefficients.Cols {
+			for k, output := range b.Outputs {
+				if beta := b.Coefficients.At(k, j); beta != 0 {
+					f(output, from+j, beta)
+				}
+			}
+		}
+		from += b.Coefficients.Cols
+	}
+}
+
+// coefficients returns a row for each training row and a column for each function.
+func (e expansion) coefficients() mat.Matrix {
+	m := linalg.New(e.TrainingRows, len(e.Biases))
+	e.eachCoefficient(func(output, j int, beta float64) { m.Row(e.Basis.Index[j])[output] += beta })
+	return readOnly(m)
+}
+
+// check reports an expansion of the given number of functions, read from a file, that no fit gives.
+func (e expansion) check(outputs int) error {
+	if err := e.Basis.check(); err != nil {
+		return err
+	}
+	sound, columns := len(e.Biases) == outputs && allBelow(e.Basis.Index, e.TrainingRows) && e.TrainingRows >= 0, 0
+	for _, b := range e.Bands {
+		sound = sound && b.Coefficients.Rows == len(b.Outputs) && allBelow(b.Outputs, outputs)
+		columns += b.Coefficients.Cols
+	}
+	if !sound || columns != len(e.Basis.Index) {
+		return errors.New("the coefficients do not match the classes and the training rows")
+	}
+	return nil
+}
+
+// allBelow reports whether every index is from 0 to size−1.
+func allBelow(indices []int, size int) bool {
+	return !slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= size })
+}
+
+// counted returns the rows of positive weight, as data and as numbers in d. A fit never sees the others.
+func (d *Data) counted() (*Data, []int) {
+	rows := slices.DeleteFunc(d.allRows(), func(i int) bool { return d.weight(i) == 0 })
+	if len(rows) == d.Len() {
+		return d, rows
+	}
+	return d.Rows(rows...), rows
+}
+
+// eachWeight returns every row's weight, in a new slice.
+func (d *Data) eachWeight() []float64 {
+	if d.weights == nil {
+		return slices.Repeat([]float64{1}, d.Len())
+	}
+	return slices.Clone(d.weights)
+}

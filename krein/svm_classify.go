@@ -1,0 +1,252 @@
+package krein
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kreinlab/kreinlab/krein/internal/calibrate"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/progress"
+	"github.com/kreinlab/kreinlab/krein/internal/smo"
+	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
+)
+
+// pair is two classes, first < second. Their duel is positive for the second.
+type pair struct{ first, second int }
+
+// pairsOf lists the pairs of the given number of classes in lexical order.
+func pairsOf(classes int) []pair {
+	var pairs []pair
+	for a := range classes {
+		for b := a + 1; b < classes; b++ {
+			pairs = append(pairs, pair{a, b})
+		}
+	}
+	return pairs
+}
+
+// duelOf returns the place in pairsOf(classes) of two different classes, given in either order.
+func duelOf(a, b, classes int) int {
+	a, b = min(a, b), max(a, b)
+	return a*(2*classes-a-1)/2 + b - a - 1
+}
+
+// duel is a two-class problem on some training rows.
+type duel struct {
+	rows       []int
+	y, weights []float64
+}
+
+// newDuel sets the rows of first, labelled −1, against those of second.
+func newDuel(first, second []int, weights []float64) duel {
+	rows := slices.Concat(first, second)
+	y := slices.Concat(slices.Repeat([]float64{-1}, len(first)), slices.Repeat([]float64{1}, len(second)))
+	return duel{rows, y, pickEach(weights, rows)}
+}
+
+func (d duel) take(which []int) duel {
+	return duel{pickEach(d.rows, which), pickEach(d.y, which), pickEach(d.weights, which)}
+}
+
+const calibrationFolds = 5
+
+// oneAgainstOne fits a classifier.
+func (f *svmFit) oneAgainstOne(ctx context.Context) error {
+	classes, index, err := f.train.classify()
+	if err != nil {
+		return err
+	}
+	count := len(classes.Values)
+	if err := limit.Check(ctx, limit.Floats(count, f.train.Len()+16*count), fmt.Sprintf("one against one on %d classes", count),
+		"use a regression method if the labels are measurements"); err != nil {
+		return err
+	}
+	members := make([][]int, count)
+	for i, class := range index {
+		members[class] = append(members[class], i)
+	}
+	f.record.Classes = classes
+	weights, err := f.classWeighted(members)
+	if err != nil {
+		return err
+	}
+	if err := f.checkClassSizes(members, weights); err != nil {
+		return err
+	}
+	if err := f.prepareMatrix(ctx); err != nil {
+		return err
+	}
+	solutions, err := f.solveDuels(ctx, members, weights)
+	if solutions != nil {
+		f.keepDuels(members, solutions)
+	}
+	return err
+}
+
+// classWeighted returns each row's sample weight times its class's weight.
+func (f *svmFit) classWeighted(members [][]int) ([]float64, error) {
+	weights, classes := f.train.eachWeight(), f.record.Classes
+	scale := func(class int, factor float64) {
+		for _, i := range members[class] {
+			weights[i] *= factor
+		}
+	}
+	share := floats.Sum(weights) / float64(len(members))
+	for class := 0; f.balanced && class < len(members); class++ {
+		scale(class, share/floats.Sum(pickEach(weights, members[class])))
+	}
+	for _, w := range f.classWeights {
+		class := slices.Index(classes.Names, w.label)
+		if value, err := strconv.ParseFloat(w.label, 64); err == nil && classes.Names == nil {
+			class = slices.Index(classes.Values, value)
+		}
+		if class < 0 {
+			return nil, fmt.Errorf("ClassWeight(%q): the data has no such class: give one of %s", w.label, excerpt(classes.texts()))
+		}
+		scale(class, w.weight)
+	}
+	return weights, nil
+}
+
+// checkClassSizes reports a class too small to calibrate, or to be fitted with this ν.
+func (f *svmFit) checkClassSizes(members [][]int, weights []float64) error {
+	names, totals := f.record.Classes.texts(), make([]float64, len(members))
+	for class, rows := range members {
+		if f.calibrated && len(rows) < calibrationFolds {
+			return fmt.Errorf("probabilities cannot be calibrated: class %s has %s and each needs %d: add rows, or leave out Probabilities",
+				names[class], plural(len(rows), "row"), calibrationFolds)
+		}
+		totals[class] = floats.Sum(pickEach(weights, rows))
+	}
+	light, heavy := floats.MinIdx(totals), floats.MaxIdx(totals)
+	if most := smo.LargestNu([]float64{-1, 1}, []float64{totals[light], totals[heavy]}); f.method.hasNu() && f.nu > most*(1+1e-12) {
+		return fmt.Errorf("ν = %g is infeasible: classes %s and %s weigh %.6g and %.6g, so ν can be at most %.6g: lower Nu, or use Balanced",
+			f.nu, names[light], names[heavy], totals[light], totals[heavy], most)
+	}
+	return nil
+}
+
+// solveDuels returns a solution for each pair of classes, or nil. With solutions, the error is that of the
+// first to stall.
+func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []float64) ([]*smo.Solution, error) {
+	pairs, names := pairsOf(len(members)), f.record.Classes.texts()
+	solutions, stalls := make([]*smo.Solution, len(pairs)), make([]error, len(pairs))
+	options, done := f.options(ctx, parallel.Workers(len(pairs))), func(int) {}
+	if len(pairs) > 1 {
+		ctx, done = progress.Mute(ctx), progress.Counter(ctx, "pairs of classes", len(pairs))
+	}
+	if f.calibrated {
+		f.record.Sigmoids = make([]calibrate.Sigmoid, len(pairs))
+	}
+	err := parallel.For(ctx, len(pairs), func(p int) (err error) {
+		defer done(1)
+		d := newDuel(members[pairs[p].first], members[pairs[p].second], weights)
+		if solutions[p], err = f.solveDuel(ctx, d, options); solutions[p] != nil && f.calibrated {
+			var failure error
+			f.record.Sigmoids[p], failure = f.calibrate(ctx, d, options)
+			err = cmp.Or(failure, err)
+		}
+		if err != nil && len(pairs) > 1 && ctx.Err() == nil {
+			err = fmt.Errorf("classes %s and %s: %w", names[pairs[p].first], names[pairs[p].second], err)
+		}
+		if errors.Is(err, ErrNotConverged) {
+			stalls[p], err = err, nil
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return solutions, cmp.Or(stalls...)
+}
+
+func (f *svmFit) solveDuel(ctx context.Context, d duel, options smo.Options) (*smo.Solution, error) {
+	k := f.source.Select(d.rows, d.rows)
+	if f.method.is(svmfile.NuSVC) {
+		// A calibration fold may be a little less balanced than the whole.
+		return smo.NuClassify(ctx, k, d.y, d.weights, min(f.nu, smo.LargestNu(d.y, d.weights)), options)
+	}
+	return smo.Classify(ctx, k, d.y, d.weights, f.c, options)
+}
+
+// calibrate fits a sigmoid to the scores that a duel's rows get when they are held out. Class weights are left
+// out of it, so that the probabilities are those of the data.
+func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (calibrate.Sigmoid, error) {
+	order := newRandom(f.seed).Perm(len(d.rows))
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.y[i], d.y[j]) })
+	scores := make([]float64, len(order))
+	var stall error
+	for fold := range calibrationFolds {
+		var kept, held []int
+		for at, i := range order {
+			if at%calibrationFolds == fold {
+				held = append(held, i)
+			} else {
+				kept = append(kept, i)
+			}
+		}
+		part := d.take(kept)
+		solution, err := f.solveDuel(ctx, part, options)
+		if solution == nil {
+			return calibrate.Sigmoid{}, fmt.Errorf("calibrating: %w", err)
+		}
+		stall = cmp.Or(stall, err)
+		heldScores, err := solution.Scores(ctx, f.source.Select(pickEach(d.rows, held), part.rows))
+		if err != nil {
+			return calibrate.Sigmoid{}, err
+		}
+		for k, i := range held {
+			scores[i] = heldScores[k]
+		}
+	}
+	return calibrate.Fit(scores, d.y, pickEach(f.train.eachWeight(), d.rows)), stall
+}
+
+// keepDuels records the solutions. Each has the coefficients of its first class's rows, then of its second's.
+func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
+	var biases []float64
+	for _, solution := range solutions {
+		biases, f.record.Objectives = append(biases, solution.Bias), append(f.record.Objectives, solution.Objective)
+		f.record.Steps += solution.Steps
+	}
+	if f.restore != nil || len(solutions) == 1 {
+		whole := linalg.New(len(solutions), f.train.Len())
+		for p, classes := range pairsOf(len(members)) {
+			for k, i := range slices.Concat(members[classes.first], members[classes.second]) {
+				whole.Set(p, i, solutions[p].Coefficients[k])
+			}
+		}
+		f.keepWhole(whole, biases)
+		return
+	}
+	e, index := expansion{Biases: biases, TrainingRows: f.all.Len()}, []int{}
+	for class, rows := range members {
+		outputs, coefficients := []int{}, linalg.New(len(members)-1, len(rows))
+		for k, other := range rivalsOf(class, len(members)) {
+			outputs = append(outputs, duelOf(class, other, len(members)))
+			own := solutions[outputs[k]].Coefficients
+			if other < class {
+				own = own[len(members[other]):]
+			}
+			copy(coefficients.Row(k), own)
+		}
+		used := usedColumns(coefficients)
+		e.Bands = append(e.Bands, band{outputs, modelfile.Matrix{Matrix: coefficients.Take(nil, used)}})
+		index = append(index, pickEach(f.rows, pickEach(rows, used))...)
+	}
+	e.Basis = newBasis(f.kernel, f.all, index)
+	f.record.Expansion, f.record.Support = e, sortedSet(index)
+}
+
+// rivalsOf lists the classes but one.
+func rivalsOf(class, classes int) []int { return slices.Delete(gram.Span(0, classes), class, class+1) }
