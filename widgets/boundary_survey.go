@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/widgets/internal/contour"
 	"github.com/kreinlab/kreinlab/widgets/internal/plane"
@@ -72,7 +74,7 @@ func (b BoundaryChart) survey(ctx context.Context) (*terrain, error) {
 			return nil, fmt.Errorf("%s: %w", nameOf(model), err)
 		}
 		if i < len(b.models) {
-			all[i].summary = strings.Join(slices.Concat(t.scores(ctx, model, all[i]), t.findSupport(model, &all[i])), " · ")
+			all[i].summary = strings.Join(slices.Concat(t.scores(ctx, model, all[i]), t.findSupport(ctx, model, &all[i])), " · ")
 		}
 	}
 	t.verdicts, t.others = all[:len(b.models)], all[len(b.models):]
@@ -217,17 +219,33 @@ func (t *terrain) scores(ctx context.Context, model krein.Model, v verdict) []st
 	return parts
 }
 
+// supportVectors returns the model's support vectors, or nil if it has none in the space of the data.
+func (t *terrain) supportVectors(ctx context.Context, model krein.Model) *krein.Data {
+	switch m := model.(type) {
+	case *krein.Tuned[*krein.SVM]:
+		return t.supportVectors(ctx, m.Model())
+	case interface{ SupportVectors() *krein.Data }:
+		if vectors := m.SupportVectors(); vectors != nil && !vectors.IsGram() && vectors.Width() == t.data.Width() {
+			return vectors
+		}
+	case *krein.Separator: // it keeps row numbers, which hold for this data only if those rows are on the margins
+		vectors := t.data.Rows(m.Support()...)
+		prediction, err := m.Predict(ctx, vectors)
+		if err == nil && len(prediction.Classes()) == 2 &&
+			!slices.ContainsFunc(mat.Col(nil, 0, prediction.Scores()), func(s float64) bool { return math.Abs(math.Abs(s)-1) > 1e-3 }) {
+			return vectors
+		}
+	}
+	return nil
+}
+
 // findSupport notes which of the drawn points are support vectors of the model, and counts them all.
-func (t *terrain) findSupport(model krein.Model, v *verdict) []string {
-	machine, ok := model.(interface{ SupportVectors() *krein.Data })
-	if !ok {
+func (t *terrain) findSupport(ctx context.Context, model krein.Model, v *verdict) []string {
+	vectors := t.supportVectors(ctx, model)
+	if vectors == nil || vectors.Len() == 0 {
 		return nil
 	}
-	vectors := machine.SupportVectors()
-	if vectors == nil || vectors.Len() == 0 || vectors.IsGram() || vectors.Width() != t.data.Width() {
-		return nil
-	}
-	v.margins = len(v.Classes) == 2 && len(t.data.Classes()) >= 2
+	v.margins = len(v.Classes) == 2 && len(t.data.Classes()) >= 2 && !strings.HasPrefix(nameOf(model), "One-class")
 	supports := map[contour.Point]bool{}
 	x, y := t.plane.Project(vectors)
 	for i := range x {

@@ -1,16 +1,11 @@
 package widgets
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/widgets/internal/scene"
 )
 
@@ -108,7 +103,7 @@ func cellLabels(field *scene.Field, values []float64) []scene.Layer {
 		l := scene.Layer{Kind: scene.Labels, Style: scene.Style{Colour: colour, Size: size}}
 		for i, v := range values {
 			if field.Tints[field.Levels[i]].Contrast() == colour {
-				l.X, l.Y = append(l.X, float64(i%field.Cols)), append(l.Y, math.Floor(float64(i)/float64(field.Cols)))
+				l.X, l.Y = append(l.X, float64(i%field.Cols)), append(l.Y, float64(i/field.Cols))
 				l.Notes = append(l.Notes, scene.Number(v, digits))
 			}
 		}
@@ -119,57 +114,3 @@ func cellLabels(field *scene.Field, values []float64) []scene.Layer {
 	return layers
 }
 
-// Gram draws the kernel's matrix on the data as a heat map, with the rows in
-// order of their labels, so that a kernel which suits them shows blocks. Of more
-// than 150 rows it draws a stratified sample. For a matrix of similarities, use
-// krein.Precomputed. Errors are those of krein.Kernel.Gram.
-func Gram(kernel krein.Kernel, data *krein.Data) Chart {
-	var c Chart
-	if !c.usable("Gram", data) {
-		return c
-	}
-	sample := data.Sample(mostCells, 0)
-	y := sample.Y()
-	if y != nil {
-		order := make([]int, len(y))
-		for i := range order {
-			order[i] = i
-		}
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(y[i], y[j]) })
-		sample = sample.Rows(order...)
-	}
-	matrix, err := kernel.Gram(context.Background(), sample)
-	if !c.require(err == nil, "Gram: %w", err) {
-		return c
-	}
-	c = heatmap("Gram matrix", matrix, nil, nil, "K", nil)
-	notes := []string{count(data.Len(), "row")}
-	if sample.Len() < data.Len() {
-		notes[0] = fmt.Sprintf("%d of %s", sample.Len(), notes[0])
-	}
-	if y != nil {
-		notes = append(notes, "in order of label")
-	}
-	if classes := len(sample.Classes()); classes > 1 && classes <= 12 {
-		c = c.withClassBlocks(sample.Labels())
-	}
-	return c.Subtitle(strings.Join(notes, ", "))
-}
-
-// withClassBlocks names each run of equal labels on both axes, and rules lines between the runs.
-func (c Chart) withClassBlocks(labels []string) Chart {
-	var ticks []scene.Tick
-	for start, end := 0, 1; end <= len(labels); end++ {
-		if end < len(labels) && labels[end] == labels[start] {
-			continue
-		}
-		ticks = append(ticks, scene.Tick{Value: float64(start+end-1) / 2, Label: labels[start]})
-		if start > 0 {
-			at, style := []float64{float64(start) - 0.5}, scene.Style{Colour: scene.Paper, Width: 1.2}
-			c = c.with(scene.Layer{Kind: scene.Rule, X: at, Style: style}, scene.Layer{Kind: scene.Rule, Y: at, Style: style})
-		}
-		start = end
-	}
-	c.panel.X.Named, c.panel.X.Ticks, c.panel.Y.Named, c.panel.Y.Ticks = true, ticks, true, ticks
-	return c
-}

@@ -25,7 +25,7 @@ func Spectrum(s *krein.Spectrum) Chart {
 	for i, sizes := range [][]float64{above, below} {
 		name := [...]string{"λ > 0", "λ < 0"}[i]
 		c = c.Line(name, sequence(1, len(sizes)), sizes)
-		if max(positive, negative) <= 60 {
+		if max(positive, negative) <= 40 {
 			c = c.Points(name, sequence(1, len(sizes)), sizes)
 		}
 	}

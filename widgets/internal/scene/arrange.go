@@ -51,7 +51,9 @@ func Arrange(f Figure) Figure {
 		p.Legend = legend(p.Layers)
 		p.Layers = p.drawable()
 	}
-	f.shareLegend()
+	if !f.shareLegend() {
+		f.trimLegends()
+	}
 	return f
 }
 
@@ -212,7 +214,7 @@ func legend(layers []Layer) []Entry {
 
 // shareLegend draws one legend for all panels if they have an entry in common,
 // and a name has one look and a look has one name.
-func (f *Figure) shareLegend() {
+func (f *Figure) shareLegend() bool {
 	var shared []Entry
 	common := len(f.Panels) == 1
 	for _, p := range f.Panels {
@@ -223,7 +225,7 @@ func (f *Figure) shareLegend() {
 				sameName := other.Name == e.Name
 				other.Name = e.Name
 				if sameName != reflect.DeepEqual(other, e) {
-					return
+					return false
 				}
 				seen = seen || sameName
 			}
@@ -233,10 +235,26 @@ func (f *Figure) shareLegend() {
 		}
 	}
 	if !common {
-		return
+		return false
 	}
 	f.Legend = shared
 	for i := range f.Panels {
 		f.Panels[i].Legend = nil
+	}
+	return true
+}
+
+// trimLegends spares the linked panels of a row from repeating each other's entries.
+func (f *Figure) trimLegends() {
+	for row := range slices.Chunk(f.Panels, f.Columns) {
+		var shown []Entry
+		for i := range row {
+			if p := &row[i]; p.Link != "" {
+				p.Legend = slices.DeleteFunc(p.Legend, func(e Entry) bool {
+					return slices.ContainsFunc(shown, func(other Entry) bool { return reflect.DeepEqual(other, e) })
+				})
+				shown = append(shown, p.Legend...)
+			}
+		}
 	}
 }

@@ -4,8 +4,10 @@
 package typeset
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"codeberg.org/go-fonts/dejavu/dejavusans"
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
@@ -113,7 +115,7 @@ func (f Face) Shorten(s string, width float64) string {
 func (f Face) Outline(s string) vg.Path {
 	var buf sfnt.Buffer
 	var path vg.Path
-	pen := 0.0
+	pen, previous := 0.0, 0.0
 	at := func(p fixed.Point26_6) vg.Point {
 		return vg.Point{X: vg.Length(pen + f.scale(p.X)), Y: vg.Length(f.scale(p.Y))}
 	}
@@ -122,6 +124,12 @@ func (f Face) Outline(s string) vg.Path {
 		segments, err := source.LoadGlyph(&buf, index, em, nil)
 		if err != nil {
 			segments = nil
+		}
+		segments = slices.Clone(segments) // the buffer is about to be used again
+		advance, start := f.advance(&buf, source, index), pen
+		if unicode.Is(unicode.Mn, r) { // centre an accent, as in σ̄, on the letter before it
+			bounds := segments.Bounds()
+			pen -= previous/2 + f.scale(bounds.Min.X+bounds.Max.X)/2
 		}
 		var from vg.Point
 		for _, segment := range segments {
@@ -141,7 +149,7 @@ func (f Face) Outline(s string) vg.Path {
 				path.CubeTo(a, b, from)
 			}
 		}
-		pen += f.advance(&buf, source, index)
+		pen, previous = start+advance, advance
 	}
 	return path
 }

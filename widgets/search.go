@@ -1,0 +1,83 @@
+package widgets
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/widgets/internal/scene"
+)
+
+// Search draws the cross-validated scores of a grid search, with the best marked.
+// One axis gives each mean with the standard deviation over the folds, two give a
+// heat map, and three a heat map for each value of the first. A recipe that failed is blank.
+func Search(grid *krein.Grid) Layout {
+	var l Layout
+	if !l.require(grid != nil && len(grid.Cells()) > 0, "Search: the grid is nil or empty") {
+		return l
+	}
+	axes, cells := grid.Axes(), grid.Cells()
+	var means, spreads []float64
+	failed := 0
+	for _, cell := range cells {
+		if cell.Failed {
+			cell.Mean, failed = math.NaN(), failed+1
+		}
+		means, spreads = append(means, cell.Mean), append(spreads, cell.StdDev)
+	}
+	var settings []string
+	for a, at := range grid.Position(grid.Best()) {
+		settings = append(settings, axes[a].Name+" = "+axes[a].Values[at])
+	}
+	best := fmt.Sprintf("best: %s, with %s %s", strings.Join(settings, ", "), grid.Metric(), scene.Number(means[grid.Best()], 4))
+	if failed > 0 {
+		l.caption = count(failed, "recipe") + " failed; print the grid for the reasons."
+	}
+	if len(axes) == 1 {
+		return l.Add(searchCurve(grid, means, spreads).Subtitle(best))
+	}
+	rows, cols := axes[len(axes)-2], axes[len(axes)-1]
+	size, scale := len(rows.Values)*len(cols.Values), scaleFor(means)
+	for first := 0; first < len(means); first += size {
+		scores := mat.NewDense(len(rows.Values), len(cols.Values), means[first:first+size])
+		c := heatmap("Grid search", scores, rows.Values, cols.Values, grid.Metric(), scale).XLabel(cols.Name).YLabel(rows.Name)
+		if len(axes) > 2 {
+			c = c.Title(axes[0].Name + " = " + axes[0].Values[first/size])
+		}
+		if at := grid.Best() - first; at >= 0 && at < size {
+			c = c.Subtitle(best).with(cellOutline(float64(at%len(cols.Values)), float64(at/len(cols.Values))))
+		}
+		l = l.Add(c)
+	}
+	return l
+}
+
+func searchCurve(grid *krein.Grid, means, spreads []float64) Chart {
+	axis := grid.Axes()[0]
+	c := Plot("Grid search").YLabel(grid.Metric())
+	c.panel.X = namedAxis(axis.Name, axis.Values)
+	const name = "mean ± standard deviation over folds"
+	c = c.Line(name, nil, means).ErrorBars(name, nil, means, spreads)
+	for i := range c.panel.Layers {
+		l := &c.panel.Layers[i]
+		l.Quiet = l.Notes == nil
+		for j := range l.Notes {
+			l.Notes[j] = fmt.Sprintf("%s ± %s at %s = %s", scene.Number(means[j], 4), scene.Number(spreads[j], 2), axis.Name, axis.Values[j])
+		}
+	}
+	return c.with(scene.Layer{
+		Kind: scene.Points, Name: "best", X: []float64{float64(grid.Best())}, Y: []float64{means[grid.Best()]}, Quiet: true,
+		Style: scene.Style{Colour: scene.ColourOf(4), Shape: scene.Circle, Size: 16, Hollow: true, Width: 2},
+	})
+}
+
+func cellOutline(x, y float64) scene.Layer {
+	const r = 0.47
+	return scene.Layer{
+		Kind: scene.Line, X: []float64{x - r, x + r, x + r, x - r, x - r}, Y: []float64{y - r, y - r, y + r, y + r, y - r}, Quiet: true,
+		Style: scene.Style{Colour: scene.ColourOf(4), Width: 2.5},
+	}
+}
