@@ -104,12 +104,7 @@ func TestKernelInJupyterLab(t *testing.T) {
 		t.Errorf("the cell printed %q", got)
 	}
 
-	// gopls answers with nothing until it has read the workspace.
-	const code = "%%\nkrein.Moo"
-	n.Until(`async code => (await notebookUnderTest.complete(code)).length`, code)
-	if got := n.Complete(code); !slices.Contains(got, "Moons") {
-		t.Errorf("completion offers %q", got)
-	}
+	checkCompletion(t, n)
 
 	n.Start(2)
 	n.Until(`() => notebookUnderTest.text(2).includes("asleep")`)
@@ -122,5 +117,15 @@ func TestKernelInJupyterLab(t *testing.T) {
 	n.Snap("reloaded")
 	if got := n.Text(1); !strings.Contains(got, "123 rows") {
 		t.Errorf("after a reload the cell shows %q", got)
+	}
+}
+
+func checkCompletion(t *testing.T, n *harness.Notebook) {
+	t.Helper()
+	// gopls answers with nothing until it has read the workspace.
+	const code = "%%\nkrein.Moo"
+	n.Until(`async code => (await notebookUnderTest.complete(code)).length`, code)
+	if got := n.Complete(code); !slices.Contains(got, "Moons") {
+		t.Errorf("completion offers %q", got)
 	}
 }

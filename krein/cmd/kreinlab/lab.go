@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/jupyter"
@@ -17,11 +19,18 @@ import (
 )
 
 func lab(flags *flag.FlagSet) action {
-	var server jupyter.Server
+	server := jupyter.Server{Port: jupyter.AnyPort}
 	dir := flags.String("dir", "", "")
 	noBrowser := flags.Bool("no-browser", false, "")
 	flags.StringVar(&server.IP, "ip", "127.0.0.1", "")
-	flags.IntVar(&server.Port, "port", jupyter.AnyPort, "")
+	flags.Func("port", "", func(value string) error {
+		port, err := strconv.ParseUint(value, 10, 16)
+		if err != nil {
+			return errors.New("a port is a number from 0 to 65535")
+		}
+		server.Port = int(port)
+		return nil
+	})
 	flags.StringVar(&server.BaseURL, "base-url", "/", "")
 	return func(ctx context.Context, in *setup.Installation, out io.Writer, _ []string) (err error) {
 		if err := in.Install(ctx); err != nil {

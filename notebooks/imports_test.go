@@ -1,0 +1,108 @@
+package notebooks
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	module         = "github.com/kreinlab/kreinlab/"
+	launcherFolder = "krein/cmd/kreinlab"
+)
+
+// layers run from top to bottom. A package belongs to the one with the longest name that it is within.
+var layers = []string{"notebooks", "krein/cmd", "widgets", "krein/theory", "krein", "krein/internal"}
+
+// drawing are the libraries that only widgets may import.
+var drawing = []string{"github.com/janpfeifer/gonb", "github.com/go-echarts", "gonum.org/v1/plot"}
+
+func within(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
+
+func layerOf(pkg string) int {
+	found := -1
+	for i, folder := range layers {
+		if within(pkg, folder) && (found < 0 || len(folder) > len(layers[found])) {
+			found = i
+		}
+	}
+	return found
+}
+
+// objection says why the package in a folder may not import a path, or is empty if it may.
+func objection(folder, imported string) string {
+	target, ours := strings.CutPrefix(imported, module)
+	switch {
+	case layerOf(folder) < 0:
+		return "it is in no layer"
+	case imported == "C":
+		return "the library is pure Go"
+	case !within(folder, "widgets") && slices.ContainsFunc(drawing, func(lib string) bool { return within(imported, lib) }):
+		return "only widgets draws"
+	case !ours:
+		return ""
+	case within(folder, launcherFolder) && !within(target, launcherFolder) && target != "krein/internal/atomicfile":
+		return "the launcher stands apart, so that it builds at once"
+	case layerOf(target) < layerOf(folder):
+		return "imports point down only"
+	}
+	return ""
+}
+
+// TestImportsPointDown reads every file but the tests, whatever its build tags.
+func TestImportsPointDown(t *testing.T) {
+	checked := 0
+	err := filepath.WalkDir("..", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || file == ".." {
+			return err
+		}
+		if entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "testdata") {
+			return fs.SkipDir
+		}
+		if !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		name := strings.TrimPrefix(filepath.ToSlash(file), "../")
+		for _, spec := range parsed.Imports {
+			checked++
+			if why := objection(path.Dir(name), strings.Trim(spec.Path.Value, `"`)); why != "" {
+				t.Errorf("%s may not import %s: %s", name, spec.Path.Value, why)
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+func TestImportRules(t *testing.T) {
+	for _, c := range []struct {
+		folder, imported string
+		allowed          bool
+	}{
+		{"widgets/internal/web", module + "krein/theory", true},
+		{"krein/theory", module + "krein/internal/linalg", true},
+		{"krein/internal/smo", module + "krein/internal/gram", true},
+		{"krein/internal/smo", module + "krein", false},
+		{"krein", module + "krein/theory", false},
+		{"krein/theory", module + "widgets", false},
+		{"krein", "gonum.org/v1/plot/vg", false},
+		{"krein/internal/simd", "C", false},
+		{launcherFolder, module + "krein", false},
+		{"tools", "fmt", false},
+	} {
+		if why := objection(c.folder, c.imported); (why == "") != c.allowed {
+			t.Errorf("%s importing %s: objection %q, want allowed = %v", c.folder, c.imported, why, c.allowed)
+		}
+	}
+}
