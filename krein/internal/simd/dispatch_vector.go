@@ -1,4 +1,4 @@
-//go:build amd64 && !noasm
+//go:build (amd64 || arm64) && !noasm
 
 package simd
 
@@ -110,5 +110,19 @@ func transpose(dst []float64, dstRow int, src []float64, srcRow, rows, cols int)
 	}
 	if i < rows {
 		transposeGo(dst[i:], dstRow, src[i*srcRow:], srcRow, rows-i, cols)
+	}
+}
+
+func (p *Product) run() {
+	if !vectorised {
+		p.runGo()
+		return
+	}
+	down := p.M / TileRows
+	if down > 0 {
+		p.band(0, TileRows, down)
+	}
+	if rest := p.M % TileRows; rest > 0 {
+		p.band(down*TileRows, rest, 1)
 	}
 }

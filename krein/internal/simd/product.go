@@ -1,6 +1,7 @@
 package simd
 
 //go:generate go run -C gen ./product
+//go:generate go run -C gen ./neon
 
 // A tile of the product, held in registers, has TileRows rows and PanelCols columns.
 const (

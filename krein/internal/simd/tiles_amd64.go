@@ -18,20 +18,6 @@ var (
 	masks = [2 * group]int64{-1, -1, -1, -1}
 )
 
-func (p *Product) run() {
-	if !vectorised {
-		p.runGo()
-		return
-	}
-	down := p.M / TileRows
-	if down > 0 {
-		p.band(0, TileRows, down)
-	}
-	if rest := p.M % TileRows; rest > 0 {
-		p.band(down*TileRows, rest, 1)
-	}
-}
-
 // band computes down rows of tiles of the given height, starting at row i.
 func (p *Product) band(i, height, down int) {
 	j := 0

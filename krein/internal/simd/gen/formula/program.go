@@ -58,3 +58,17 @@ func bits(b uint64) *Step { return &Step{Op: Constant, Bits: b} }
 func (p *Program) Ends(value *Step, i int) bool {
 	return value.Op != Constant && !slices.ContainsFunc(p.Steps[i+1:], func(s *Step) bool { return slices.Contains(s.Args, value) })
 }
+
+// Constants lists the bits of each constant that the programs use, once.
+func Constants(programs []*Program) (constants []uint64) {
+	for _, p := range programs {
+		for _, step := range p.Steps {
+			for _, arg := range step.Args {
+				if arg.Op == Constant && !slices.Contains(constants, arg.Bits) {
+					constants = append(constants, arg.Bits)
+				}
+			}
+		}
+	}
+	return constants
+}

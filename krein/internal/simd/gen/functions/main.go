@@ -30,18 +30,10 @@ func main() {
 func constantTable(programs []*formula.Program) map[uint64]operand.Mem {
 	table := build.GLOBL("constants", attr.RODATA|attr.NOPTR)
 	places := map[uint64]operand.Mem{}
-	for _, p := range programs {
-		for _, step := range p.Steps {
-			for _, arg := range step.Args {
-				if _, known := places[arg.Bits]; known || arg.Op != formula.Constant {
-					continue
-				}
-				offset := len(places) * avx.Bytes
-				places[arg.Bits] = table.Offset(offset)
-				for lane := range avx.Lanes {
-					build.DATA(offset+8*lane, operand.U64(arg.Bits))
-				}
-			}
+	for i, bits := range formula.Constants(programs) {
+		places[bits] = table.Offset(i * avx.Bytes)
+		for lane := range avx.Lanes {
+			build.DATA(i*avx.Bytes+8*lane, operand.U64(bits))
 		}
 	}
 	return places

@@ -1,0 +1,88 @@
+package main
+
+// sweep calls body for each vector of the entries counted in register n, several to a turn while that many
+// are left. Every length is a multiple of four.
+func (f *file) sweep(n, several int, pointers []int, body func(vector int)) {
+	for _, vectors := range []int{several, 2} {
+		f.while("entries", n, 2*vectors, func() {
+			for i := range vectors {
+				body(i)
+			}
+			f.advance(16*vectors, pointers...)
+		})
+	}
+}
+
+// total leaves in the first lane of register first the sum of count registers from there, a power of two.
+func (f *file) total(first, count int) {
+	for ; count > 1; count /= 2 {
+		for i := range count / 2 {
+			f.op(fadd, first+i, first+i, first+i+count/2)
+		}
+	}
+	f.op(faddp, first, first, first)
+}
+
+func (f *file) vectors() {
+	const x, y, n, xs, ys, a = 0, 1, 2, 16, 17, 18
+
+	f.begin("dotVector", "x, y *float64, n int", "float64")
+	f.arguments("x", "y", "n")
+	f.zero(0, 8)
+	f.sweep(n, 8, []int{x, y}, func(i int) {
+		f.load(xs, x, 16*i)
+		f.load(ys, y, 16*i)
+		f.op(fmla, i, xs, ys)
+	})
+	f.total(0, 8)
+	f.line("FMOVD F0, %s", f.slot("ret"))
+	f.line("RET")
+
+	update := func(name string, compute func(offset int)) {
+		f.begin(name, "a float64, x, y *float64, n int", "")
+		f.arguments("x", "y", "n")
+		f.line("FMOVD %s, F%d", f.slot("a"), a)
+		f.sweep(n, 8, []int{x, y}, func(i int) {
+			f.load(xs, x, 16*i)
+			compute(16 * i)
+			f.store(ys, y, 16*i)
+		})
+		f.line("RET")
+	}
+	update("axpyVector", func(offset int) {
+		f.load(ys, y, offset)
+		f.op(fmlaLane, ys, xs, a)
+	})
+	update("scaleVector", func(int) { f.op(fmulLane, ys, xs, a) })
+
+	f.symmetricRows()
+}
+
+// symmetricRows keeps two sums for each row, in registers 0 to 7.
+func (f *file) symmetricRows() {
+	const x, y, n, a, aRow, weights, dots, firstRow = 0, 1, 2, 3, 4, 5, 6, 7
+	const xs, ys, entries, firstWeight = 16, 17, 18, 20
+
+	f.begin("symmetricRowsVector", "a *float64, aRow int, x, y *float64, n int, weights, dots *[4]float64", "")
+	f.arguments("x", "y", "n", "a", "aRow", "weights", "dots")
+	f.spread(firstRow, a, aRow, 4)
+	f.zero(0, 8)
+	for r := range 4 {
+		f.line("FMOVD %d(R%d), F%d", 8*r, weights, firstWeight+r)
+	}
+	f.sweep(n, 4, []int{x, y, firstRow, firstRow + 1, firstRow + 2, firstRow + 3}, func(i int) {
+		f.load(xs, x, 16*i)
+		f.load(ys, y, 16*i)
+		for r := range 4 {
+			f.load(entries, firstRow+r, 16*i)
+			f.op(fmla, 2*r+i%2, entries, xs)
+			f.op(fmlaLane, ys, entries, firstWeight+r)
+		}
+		f.store(ys, y, 16*i)
+	})
+	for r := range 4 {
+		f.total(2*r, 2)
+		f.line("FMOVD F%d, %d(R%d)", 2*r, 8*r, dots)
+	}
+	f.line("RET")
+}
