@@ -45,6 +45,11 @@ func conformers() []conformer {
 		conform("KreinRidge", krein.KreinRidge(indefinite).RegulariseNegative(0.01), regresses),
 		conform("KreinSquaredHinge", krein.KreinSquaredHinge(indefinite).Bias()),
 		conform("StabilisedRisk", krein.StabilisedRisk(indefinite, krein.LogisticLoss())),
+		conform("KernelPCA", krein.KernelPCA(indefinite).Components(3), ignoresLabels),
+		conform("Nystrom", krein.Nystrom(indefinite, 10), ignoresLabels, drawsRows),
+		conform("Nystrom, PCA", krein.Nystrom(rbf, 100).PCA(), ignoresLabels),
+		conform("Nystrom, ridge", krein.Nystrom(rbf, 100).Ridge(), regresses),
+		conform("Nystrom, squared hinge", krein.Nystrom(indefinite, 10).KMeans().SquaredHinge(), drawsRows),
 		conform("Interpolant", krein.Interpolant(krein.Laplace(1)), regresses),
 	}
 }

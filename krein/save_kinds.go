@@ -16,6 +16,10 @@ func newRecord(kind string) modelRecord {
 		return new(flatRecord)
 	case "max-margin":
 		return new(separatorRecord)
+	case "projection":
+		return new(projectionRecord)
+	case "nystrom":
+		return new(nystromRecord)
 	case "network":
 		return new(networkRecord)
 	}

@@ -1,0 +1,118 @@
+package nystrom
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/progress"
+)
+
+// Penalty is Positive·‖w₊‖² + Negative·‖w₋‖², for the weights on the two kinds of axis. It is added to the
+// weighted mean of a loss of ⟨w, φ⟩ + b.
+type Penalty struct{ Positive, Negative float64 }
+
+// Targets gives what each of Count scores should be on each row.
+type Targets struct {
+	Count int
+	At    func(score, row int) float64
+}
+
+// Machine gives score c of a sample x as Σⱼ Coefficients(c, j)·K(x, zⱼ) + Intercepts[c].
+type Machine struct {
+	Coefficients linalg.Matrix
+	Intercepts   []float64
+}
+
+// diagonal returns the penalty on each entry of (w, b), for the weighted sum of the loss.
+func (m *Map) diagonal(p Penalty, weights []float64) []float64 {
+	diagonal, total := make([]float64, m.rank()+1), 0.0
+	for _, w := range weights {
+		total += w
+	}
+	for c, value := range m.Axes.Values {
+		if diagonal[c] = total * p.Positive; value < 0 {
+			diagonal[c] = total * p.Negative
+		}
+	}
+	return diagonal
+}
+
+// solve overwrites a, and b with (a + diagonal)⁻¹b.
+func solve(ctx context.Context, a linalg.Matrix, diagonal []float64, b linalg.Matrix) error {
+	for i, v := range diagonal {
+		a.Set(i, i, a.At(i, i)+v)
+	}
+	err := linalg.Cholesky(ctx, a)
+	if errors.Is(err, fault.ErrSingular) {
+		return fault.New(fault.ErrSingular, "the penalty is lost in rounding beside the kernel's values: raise λ with Regularise, or scale the features")
+	}
+	if err != nil {
+		return err
+	}
+	linalg.SolveCholesky(a, b)
+	if _, _, found := b.NonFinite(); found {
+		return errors.New("the solution overflows: scale the labels")
+	}
+	return nil
+}
+
+func (m *Map) newMachine(scores int) Machine {
+	return Machine{linalg.New(scores, len(m.centre)), make([]float64, scores)}
+}
+
+// Ridge minimises the squared error, in one pass over the rows.
+func (m *Map) Ridge(ctx context.Context, y Targets, weights []float64, p Penalty) (Machine, error) {
+	a, w, err := m.newDesign(min(p.Positive, p.Negative)).normalEquations(ctx, weights, y)
+	if err != nil {
+		return Machine{}, err
+	}
+	if err := solve(ctx, a, m.diagonal(p, weights), w); err != nil {
+		return Machine{}, err
+	}
+	machine, w := m.newMachine(y.Count), w.Transpose()
+	for c := range y.Count {
+		machine.Intercepts[c] = m.expand(machine.Coefficients.Row(c), w.Row(c))
+	}
+	return machine, nil
+}
+
+// SquaredHinge minimises max(0, 1 − y·score)² for targets of ±1. It stops when a step would gain less than
+// tolerance times the objective. With ErrNotConverged the machine is usable.
+func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64) (Machine, error) {
+	const mostStored = 256 << 20
+	d, rows, n := m.newDesign(min(p.Positive, p.Negative)), counted(weights), len(weights)
+	if limit.Floats(n, d.block.Cols) <= min(mostStored, float64(limit.Memory(ctx))-Memory(n, len(m.centre))) {
+		if err := d.store(ctx); err != nil {
+			return Machine{}, err
+		}
+	}
+	all, err := d.squares(ctx, weights, rows, nil)
+	if err != nil {
+		return Machine{}, err
+	}
+	machine, done := m.newMachine(y.Count), progress.Counter(ctx, "Newton's method", y.Count)
+	var missed error
+	for c := range y.Count {
+		s := newton{
+			design: d, rows: rows, weights: weights, penalty: m.diagonal(p, weights),
+			y: make([]float64, n), slack: slices.Repeat([]float64{1}, n), change: make([]float64, n),
+			w: make([]float64, m.rank()+1), active: rows, sum: all.Clone(),
+		}
+		for i := range s.y {
+			s.y[i] = y.At(c, i)
+		}
+		if err := s.run(progress.Mute(ctx), tolerance); errors.Is(err, fault.ErrNotConverged) {
+			missed = err
+		} else if err != nil {
+			return Machine{}, err
+		}
+		machine.Intercepts[c] = m.expand(machine.Coefficients.Row(c), s.w)
+		done(1)
+	}
+	return machine, missed
+}
+

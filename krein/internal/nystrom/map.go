@@ -1,0 +1,129 @@
+package nystrom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/eigen"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/pca"
+	"github.com/kreinlab/kreinlab/krein/internal/simd"
+)
+
+// Map is the features of the training rows. It is never changed once built.
+type Map struct {
+	// Axes defines Φ. Its values are the eigenvalues of K_ZZ that stand above rounding error.
+	Axes pca.Axes
+
+	source gram.Source   // K_XZ
+	among  linalg.Matrix // K_ZZ
+	centre []float64     // the mean row of K_ZZ
+}
+
+// Memory returns about the most bytes that a fit on the given numbers of rows and landmarks allocates.
+func Memory(rows, landmarks int) float64 {
+	return limit.Floats(10, landmarks, landmarks) + limit.Floats(3, min(rows, blockRows), landmarks) + limit.Floats(12, rows)
+}
+
+// NewMap takes K_XZ, the row of X that each landmark is, and every row's weight.
+//
+// A landmark of weight 2 counts as two: with W the landmarks' weights over the largest, it is W^½·K_ZZ·W^½
+// that is decomposed, and Φ = K_XZ·W^½·U·|D|^−½. That moves only the split into positive and negative axes.
+func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []float64) (*Map, error) {
+	size := len(landmarks)
+	m := &Map{source: source, among: linalg.New(size, size), centre: make([]float64, size)}
+	if err := source.Fill(ctx, m.among, landmarks); err != nil {
+		return nil, err
+	}
+	linalg.MulVec(m.centre, m.among, linalg.Trans, slices.Repeat([]float64{1 / float64(size)}, size))
+	roots, weighted := make([]float64, size), linalg.New(size, size)
+	linalg.Gather(roots, weights, landmarks)
+	heaviest := slices.Max(roots)
+	for i := range roots {
+		roots[i] = math.Sqrt(roots[i] / heaviest)
+		for j, root := range roots[:i+1] {
+			weighted.Set(i, j, roots[i]*root*m.among.At(i, j))
+		}
+	}
+	values, vectors, err := eigen.All(ctx, weighted)
+	if err != nil {
+		return nil, err
+	}
+	noise := eigen.Noise(values)
+	kept := slices.DeleteFunc(gram.Span(0, size), func(i int) bool { return math.Abs(values[i]) <= noise })
+	if len(kept) == 0 {
+		return nil, errors.New("the kernel is 0 on every pair of landmarks: take more landmarks, or another kernel")
+	}
+	slices.SortStableFunc(kept, func(i, j int) int { return cmp.Compare(math.Abs(values[j]), math.Abs(values[i])) })
+	m.Axes = pca.NewAxes(len(kept), size)
+	for c, i := range kept {
+		m.Axes.Values[c] = values[i]
+		length := math.Sqrt(math.Abs(values[i]))
+		for j, v := range vectors.Row(i) {
+			m.Axes.Coefficients.Set(c, j, roots[j]*v/length)
+		}
+	}
+	return m, nil
+}
+
+func (m *Map) rank() int { return len(m.Axes.Values) }
+
+// expand sets the coefficients of K(·, zⱼ), and returns the intercept, of the function ⟨w, φ − φ̄⟩ + b.
+// The last entry of w is b, and φ̄ is the landmarks' mean.
+func (m *Map) expand(coefficients, w []float64) float64 {
+	linalg.MulVec(coefficients, m.Axes.Coefficients, linalg.Trans, w)
+	return w[m.rank()] - simd.Dot(coefficients, m.centre)
+}
+
+// Principal returns the leading principal axes of Φ·sign(D)·Φᵀ. With ErrNotConverged they are usable.
+//
+// The centred features have the scatter matrix RᵀR. The eigenvalues are those of R·sign(D)·Rᵀ, and its
+// eigenvector q gives the coordinate ⟨sign(D)·Rᵀq, φ − mean⟩·sign(λ)/√|λ|.
+func (m *Map) Principal(ctx context.Context, weights []float64, count int) (pca.Axes, error) {
+	r := m.rank()
+	scatter, _, err := m.newDesign(0).normalEquations(ctx, weights, Targets{})
+	if err != nil {
+		return pca.Axes{}, err
+	}
+	mean, total, size := scatter.Row(r)[:r], scatter.At(r, r), 0.0
+	simd.Scale(mean, 1/total, mean)
+	for i := range r {
+		size += scatter.At(i, i) + total*math.Abs(m.Axes.Values[i])/float64(len(m.centre))
+		simd.Axpy(-total*mean[i], mean, scatter.Row(i))
+	}
+	spreads, root, err := eigen.All(ctx, scatter.Slice(0, r, 0, r))
+	if err != nil {
+		return pca.Axes{}, err
+	}
+	signed, core := linalg.New(r, r), linalg.New(r, r)
+	for i, spread := range spreads {
+		simd.Scale(root.Row(i), math.Sqrt(max(0, spread)), root.Row(i))
+		for j, value := range m.Axes.Values {
+			signed.Set(i, j, root.At(i, j)*math.Copysign(1, value))
+		}
+	}
+	if err := linalg.MulContext(ctx, core, 1, signed, linalg.NoTrans, root, linalg.Trans, 0); err != nil {
+		return pca.Axes{}, err
+	}
+	values, vectors, err := pca.Leading(ctx, core, count)
+	if values == nil {
+		return pca.Axes{}, err
+	}
+	axes, w, coordinates := pca.NewAxes(count, len(m.centre)), make([]float64, r+1), make([]float64, len(m.centre))
+	for c, value := range values[:pca.Significant(values, 16*0x1p-52*size)] {
+		linalg.MulVec(w, signed, linalg.Trans, vectors.Row(c))
+		simd.Scale(w, math.Copysign(1/math.Sqrt(math.Abs(value)), value), w)
+		w[r] = -simd.Dot(mean, w)
+		axes.Values[c], axes.Intercepts[c] = value, m.expand(axes.Coefficients.Row(c), w)
+		for j := range coordinates {
+			coordinates[j] = simd.Dot(m.among.Row(j), axes.Coefficients.Row(c)) + axes.Intercepts[c]
+		}
+		axes.Orient(c, coordinates)
+	}
+	return axes, err
+}

@@ -1,0 +1,112 @@
+// Package pca finds the principal axes of samples in the feature space of a kernel, definite or not.
+package pca
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/kreinlab/kreinlab/krein/internal/eigen"
+	"github.com/kreinlab/kreinlab/krein/internal/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/simd"
+)
+
+// Axes gives coordinate c of a sample x as Σⱼ Coefficients(c, j)·K(x, zⱼ) + Intercepts[c].
+type Axes struct {
+	// Values are the eigenvalues, largest in magnitude first. An axis of value 0 has coordinates 0.
+	Values       []float64
+	Coefficients linalg.Matrix
+	Intercepts   []float64
+}
+
+// NewAxes returns count axes of value 0 over the given number of zⱼ.
+func NewAxes(count, functions int) Axes {
+	return Axes{make([]float64, count), linalg.New(count, functions), make([]float64, count)}
+}
+
+// Orient turns axis c so that the largest in magnitude of the given coordinates on it is positive.
+func (a Axes) Orient(c int, coordinates []float64) {
+	largest := 0.0
+	for _, v := range coordinates {
+		if math.Abs(v) > math.Abs(largest) {
+			largest = v
+		}
+	}
+	if largest < 0 {
+		simd.Scale(a.Coefficients.Row(c), -1, a.Coefficients.Row(c))
+		a.Intercepts[c] = -a.Intercepts[c]
+	}
+}
+
+// Significant returns how many of the values from eigen.Leading stand above its error and the given noise.
+func Significant(values []float64, noise float64) int {
+	for c, value := range values {
+		if math.Abs(value) <= max(noise, 10*eigen.LeadingTolerance*math.Abs(values[0])) {
+			return c
+		}
+	}
+	return len(values)
+}
+
+// Leading is eigen.Leading for a matrix stored in full.
+func Leading(ctx context.Context, a linalg.Matrix, count int) ([]float64, linalg.Matrix, error) {
+	return eigen.Leading(ctx, a.Rows, count, func(dst, x linalg.Matrix) error {
+		// With a on the left, it is read along its rows.
+		product := linalg.New(a.Rows, x.Rows)
+		err := linalg.MulContext(ctx, product, 1, a, linalg.NoTrans, x, linalg.Trans, 0)
+		simd.Transpose(dst.Data, dst.Stride, product.Data, product.Stride, product.Rows, product.Cols)
+		return err
+	})
+}
+
+// Exact returns the axes for the Gram matrix k, which it overwrites, and weights with a positive sum.
+// With ErrNotConverged the axes are usable.
+//
+// Let K̃ be K centred on the weighted mean, and (λ, v) an eigenpair of W^½·K̃·W^½. The coordinate of x is
+// Σⱼ aⱼK̃(x, xⱼ) with a = W^½·v·sign(λ)/√|λ|.
+func Exact(ctx context.Context, k linalg.Matrix, weights []float64, count int) (Axes, error) {
+	n, total := k.Rows, 0.0
+	for _, w := range weights {
+		total += w
+	}
+	roots, shares, means := make([]float64, n), make([]float64, n), make([]float64, n)
+	simd.Sqrt(roots, weights)
+	simd.Scale(shares, 1/total, weights)
+	linalg.MulVec(means, k, linalg.NoTrans, shares)
+	mean, sizes := simd.Dot(means, shares), make([]float64, n)
+	err := parallel.Ranges(ctx, n, 64, func(from, to int) error {
+		for i := from; i < to; i++ {
+			row, size := k.Row(i), 0.0
+			for j, v := range row {
+				size += shares[j] * math.Abs(v)
+				row[j] = (v - (means[i] + means[j]) + mean) * (roots[i] * roots[j])
+			}
+			sizes[i] = size
+		}
+		return nil
+	})
+	if err != nil {
+		return Axes{}, err
+	}
+	values, vectors, err := Leading(ctx, k, count)
+	if err != nil && !errors.Is(err, fault.ErrNotConverged) {
+		return Axes{}, err
+	}
+	axes, coordinates := NewAxes(count, n), make([]float64, n)
+	noise := 16 * 0x1p-52 * simd.Dot(sizes, weights) // what centring leaves of a constant matrix
+	for c, value := range values[:Significant(values, noise)] {
+		a, sum := axes.Coefficients.Row(c), 0.0
+		for j, v := range vectors.Row(c) {
+			a[j] = roots[j] * v / math.Copysign(math.Sqrt(math.Abs(value)), value)
+			if sum += a[j]; roots[j] > 0 {
+				coordinates[j] = v / roots[j]
+			}
+		}
+		simd.Axpy(-sum, shares, a) // now the terms of K̃ that do not depend on j drop out
+		axes.Values[c], axes.Intercepts[c] = value, -simd.Dot(a, means)
+		axes.Orient(c, coordinates)
+	}
+	return axes, err
+}

@@ -1,0 +1,126 @@
+package krein
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/pca"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+)
+
+// Projection gives samples coordinates φ on signed axes in a kernel's feature space, so that
+// Σ_c sign_c·φ_c(x)·φ_c(z) approximates the kernel, centred if the axes are principal ones.
+// It comes from [KernelPCA] or [Nystrom].
+type Projection struct{ r projectionRecord }
+
+type projectionRecord struct {
+	Title        string           `json:"title"`
+	Basis        basis            `json:"basis"`
+	Values       modelfile.Floats `json:"values"`
+	Coefficients modelfile.Matrix `json:"coefficients"`
+	Intercepts   modelfile.Floats `json:"intercepts"`
+}
+
+// newProjection passes on the error that came with the axes, and keeps them only if they are usable.
+func newProjection(title string, b basis, axes pca.Axes, err error) (*Projection, error) {
+	if err != nil && !errors.Is(err, ErrNotConverged) || axes.Values == nil {
+		return nil, err
+	}
+	return &Projection{projectionRecord{title, b, axes.Values, modelfile.Matrix{Matrix: axes.Coefficients}, axes.Intercepts}}, err
+}
+
+// Values returns each axis's eigenvalue, largest in magnitude first. For a principal axis its magnitude is
+// the sum of the training rows' squared coordinates.
+func (p *Projection) Values() []float64 { return slices.Clone(p.r.Values) }
+
+// Signs returns 1 or −1 for each axis, or 0 for one along which the training rows have no spread.
+// Every coordinate on such an axis is 0.
+func (p *Projection) Signs() []float64 {
+	signs := make([]float64, len(p.r.Values))
+	for c, value := range p.r.Values {
+		if value > 0 {
+			signs[c] = 1
+		} else if value < 0 {
+			signs[c] = -1
+		}
+	}
+	return signs
+}
+
+// Landmarks returns the training rows that coordinates are computed from: all of them for [KernelPCA].
+func (p *Projection) Landmarks() []int { return slices.Clone(p.r.Basis.Index) }
+
+// Transform returns data with its coordinates as the features, and the same labels and weights. They are
+// named "axis 1", "axis 2 (negative)" and so on. Errors are as for prediction, and [ErrTooLarge].
+func (p *Projection) Transform(ctx context.Context, data *Data) (*Data, error) {
+	coordinates, err := p.coordinates(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	if i, _, found := coordinates.NonFinite(); found {
+		return nil, fmt.Errorf("the coordinates of row %d overflow: scale it as the training data was", i)
+	}
+	names := make([]string, len(p.r.Values))
+	for c, value := range p.r.Values {
+		if names[c] = fmt.Sprint("axis ", c+1); value < 0 {
+			names[c] += " (negative)"
+		}
+	}
+	return &Data{x: rows.Set{Dense: coordinates}, names: names, y: data.y, labels: data.labels, weights: data.weights}, nil
+}
+
+// Predict implements [Model], so that a projection can be saved and cached. The scores have a column for
+// each axis, and the values are the coordinates on the first.
+func (p *Projection) Predict(ctx context.Context, data *Data) (*Prediction, error) {
+	coordinates, err := p.coordinates(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	return newPrediction(coordinates, classSet{}, data)
+}
+
+func (p *Projection) coordinates(ctx context.Context, data *Data) (linalg.Matrix, error) {
+	if p == nil || p.r.Values == nil {
+		return linalg.Matrix{}, errUnfitted
+	}
+	if err := data.Err(); err != nil {
+		return linalg.Matrix{}, err
+	}
+	if err := limit.Check(ctx, limit.Floats(data.Len(), len(p.r.Values)), "the matrix of coordinates", "take fewer rows at a time"); err != nil {
+		return linalg.Matrix{}, err
+	}
+	return p.r.Basis.expand(ctx, data, p.r.Coefficients.Matrix, p.r.Intercepts)
+}
+
+// Name returns a short title.
+func (p *Projection) Name() string { return p.r.Title }
+
+func (p *Projection) String() string {
+	if p == nil || p.r.Values == nil {
+		return "empty projection"
+	}
+	values := make([]string, len(p.r.Values))
+	for c, value := range p.r.Values {
+		values[c] = fmt.Sprintf("%.4g", value)
+	}
+	return fmt.Sprintf("%s with the kernel %v, on %s\n  eigenvalues: %s", p.r.Title, p.r.Basis.Kernel, plural(len(p.r.Basis.Index), "row"), excerpt(values))
+}
+
+func (p *Projection) record() (string, any, error) {
+	if p.r.Values == nil {
+		return "", nil, errUnfitted
+	}
+	return "projection", p.r, nil
+}
+
+func (r projectionRecord) model() (Model, error) {
+	if axes := len(r.Values); axes == 0 || r.Coefficients.Rows != axes || len(r.Intercepts) != axes || r.Coefficients.Cols != len(r.Basis.Index) {
+		return nil, errors.New("the axes do not match their coefficients")
+	}
+	return &Projection{r}, r.Basis.check()
+}
