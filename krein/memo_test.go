@@ -33,7 +33,7 @@ func TestAFoldsMatrixAndEigenvectorsAreReused(t *testing.T) {
 	if _, err := evaluate(t.Context(), "", search.folding, search.learners, Moons(60, 0.1, 1)); err != nil {
 		t.Fatal(err)
 	}
-	if matrices.Load() != defaultFolds || results.Load() != 2 {
-		t.Errorf("%d folds computed %d matrices, and one kept %d results; want a matrix and its repair each", defaultFolds, matrices.Load(), results.Load())
+	if matrices.Load() != defaultFolds || results.Load() != 3 {
+		t.Errorf("%d folds computed %d matrices, and one kept %d results; want a matrix, its eigenvectors and its repair each", defaultFolds, matrices.Load(), results.Load())
 	}
 }

@@ -26,7 +26,7 @@ const eigenCopies = 5
 // [ErrTooLarge] if five matrices of its size do not fit in memory.
 func Decompose(ctx context.Context, m mat.Symmetric) (*Spectrum, error) {
 	if !isNil(m) {
-		if err := checkDecomposable(ctx, m.SymmetricDim()); err != nil {
+		if err := checkDecomposable(ctx, "a decomposition", m.SymmetricDim()); err != nil {
 			return nil, err
 		}
 	}
@@ -43,7 +43,7 @@ func (k Kernel) Spectrum(ctx context.Context, data *Data) (*Spectrum, error) {
 		return nil, err
 	}
 	n := data.Len()
-	if err := checkDecomposable(ctx, n); err != nil {
+	if err := checkDecomposable(ctx, "a decomposition", n); err != nil {
 		return nil, err
 	}
 	return remember(ctx, "spectrum", k, data, limit.Floats(n, n), func() (*Spectrum, error) {
@@ -55,8 +55,10 @@ func (k Kernel) Spectrum(ctx context.Context, data *Data) (*Spectrum, error) {
 	})
 }
 
-func checkDecomposable(ctx context.Context, n int) error {
-	return limit.Check(ctx, limit.Floats(eigenCopies, n, n), fmt.Sprintf("decomposing a matrix of %d rows", n), "use a Sample of the rows, or a Nyström method")
+// checkDecomposable refuses a method that holds a Gram matrix, its eigenvectors and their workspace, if they
+// would not fit.
+func checkDecomposable(ctx context.Context, method string, n int) error {
+	return limit.Check(ctx, limit.Floats(eigenCopies, n, n), fmt.Sprintf("%s on %d rows", method, n), "use a Sample of the rows, or a Nyström method")
 }
 
 func decompose(ctx context.Context, m linalg.Matrix) (*Spectrum, error) {
@@ -75,10 +77,7 @@ func (s *Spectrum) Vectors() mat.Matrix { return readOnly(s.vectors).T() }
 
 // Threshold returns n·ε·max|λ|. An eigenvalue no larger than this in size is zero up to rounding.
 func (s *Spectrum) Threshold() float64 {
-	if len(s.values) == 0 {
-		return 0
-	}
-	return float64(len(s.values)) * 0x1p-52 * max(-s.values[0], s.values[len(s.values)-1])
+	return eigen.Noise(s.values)
 }
 
 // Signature counts the eigenvalues above, below and within ±[Spectrum.Threshold].
