@@ -8,7 +8,6 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
-	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 
@@ -79,16 +78,9 @@ func Square(ctx context.Context, k linalg.Matrix) (Repaired, error) {
 
 // addSymmetric adds aᵀb, which is known to be symmetric, to m. It computes the lower half and mirrors it.
 func addSymmetric(ctx context.Context, m, a, b linalg.Matrix) error {
-	const band = 192
-	return parallel.Ranges(ctx, m.Rows, band, func(from, to int) error {
-		linalg.MulSerial(m.Slice(from, to, 0, to), 1, a.Slice(0, a.Rows, from, to), linalg.Trans, b.Slice(0, b.Rows, 0, to), linalg.NoTrans, 1)
-		for j := range to {
-			for i := max(from, j+1); i < to; i++ {
-				m.Set(j, i, m.At(i, j))
-			}
-		}
-		return nil
-	})
+	err := linalg.MulLower(ctx, m, 1, a, linalg.Trans, b, linalg.NoTrans, 1)
+	m.MirrorLower()
+	return err
 }
 
 // Weighting makes a repair treat a row of weight w as w copies of it. It holds the diagonal of S = diag √w, or is
