@@ -73,7 +73,10 @@ func (f *svmFit) prepareMatrix(ctx context.Context) (err error) {
 // options returns the settings for each of several solvers that run at once.
 func (f *svmFit) options(ctx context.Context, solvers int) smo.Options {
 	megabytes := min(int64(f.cacheMB), limit.Memory(ctx)/4>>20)
-	return smo.Options{Tolerance: f.tolerance, MaxSteps: f.maxSteps, NoShrinking: f.noShrinking, CacheBytes: megabytes << 20 / int64(solvers)}
+	return smo.Options{
+		Tolerance: f.tolerance, MaxSteps: f.maxSteps, NoShrinking: f.noShrinking, CacheBytes: megabytes << 20 / int64(solvers),
+		BreakTiesAsLIBSVM: f.kernel.isPrecomputed() && f.method == svmMethod{Problem: svmfile.CSVC},
+	}
 }
 
 // single fits a machine that is one function: a regression or a one-class SVM.

@@ -4,42 +4,61 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/atomicfile"
 	"github.com/kreinlab/kreinlab/krein/internal/calibrate"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
 )
 
-// LoadLIBSVM reads a model that LIBSVM's svm-train wrote. It predicts what svm-predict does, or for a classifier
-// with probabilities what svm-predict -b 1 does. The file does not keep the training data, so [SVM.Support] counts
-// its support vectors from 0, unless the kernel is precomputed.
-//
-// A file that is damaged or cut short gives [ErrFormat].
-func LoadLIBSVM(path string) (*SVM, error) {
-	model, err := readLIBSVM(path)
+// SVMReader is the recipe that reads a model file of LIBSVM's.
+type SVMReader struct {
+	firstError
+	path   string
+	limits FileLimits
+}
+
+// ReadSVM starts reading a model that LIBSVM's svm-train wrote. The model predicts what svm-predict does or, if it
+// is a classifier with probabilities, what svm-predict -b 1 does. The file does not keep the training data, so
+// [SVM.Support] counts its support vectors from 0, unless the kernel is precomputed.
+func ReadSVM(path string) SVMReader { return SVMReader{path: path} }
+
+// Limits changes what the file may cost.
+func (r SVMReader) Limits(limits FileLimits) SVMReader {
+	r.keep(limits.check())
+	r.limits = limits
+	return r
+}
+
+// Load reads the file. One that is damaged or cut short gives [ErrFormat], and one past a limit [ErrTooLarge].
+func (r SVMReader) Load() (*SVM, error) {
+	model, err := r.read()
 	if err != nil {
-		return nil, fmt.Errorf("loading %s: %w", path, err)
+		return nil, fmt.Errorf("reading %s: %w", r.path, err)
 	}
 	return model, nil
 }
 
-func readLIBSVM(path string) (*SVM, error) {
-	text, err := os.ReadFile(path)
+func (r SVMReader) read() (*SVM, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	file, err := input.Open(r.path, input.Limits(r.limits))
 	if err != nil {
 		return nil, err
 	}
-	file, err := svmfile.Parse(string(text))
+	defer file.Close()
+	contents, err := svmfile.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	return fromLIBSVM(file)
+	return fromLIBSVM(contents)
 }
 
 func fromLIBSVM(file *svmfile.Model) (*SVM, error) {
@@ -127,18 +146,18 @@ func matchImported(b basis, data *Data) (basis, *Data) {
 	return b, &matched
 }
 
-// SaveLIBSVM writes the model as a file for LIBSVM's svm-predict, replacing any file there all at once. Kreĭn and
+// WriteLIBSVM writes the model as a file for LIBSVM's svm-predict, replacing any file there all at once. Kreĭn and
 // other repaired machines can be written too. Text labels become their numbers 0, 1, … in sorted order.
 //
 // It is an error if a class is not a whole number, or unless the kernel is [Linear], [PolynomialKernel], [RBF],
 // [Sigmoid] or [Precomputed].
-func (s *SVM) SaveLIBSVM(path string) error {
+func (s *SVM) WriteLIBSVM(path string) error {
 	file, err := s.toLIBSVM()
 	if err == nil {
 		err = atomicfile.Write(path, file.Write)
 	}
 	if err != nil {
-		return fmt.Errorf("saving %s: %w", path, err)
+		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
 }

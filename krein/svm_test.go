@@ -39,9 +39,7 @@ func sameScores(t *testing.T, what string, got, want mat.Matrix, tolerance float
 
 func fitFails[M krein.Model](t *testing.T, learner krein.Learner[M], data *krein.Data, mention string) {
 	t.Helper()
-	if _, err := learner.Fit(t.Context(), data); err == nil || !strings.Contains(err.Error(), mention) {
-		t.Errorf("%v gave %v, which should mention %q", learner, err, mention)
-	}
+	expectError(t, errorOf(learner.Fit(t.Context(), data)), mention)
 }
 
 // The scores are from NumPy and scikit-learn, and good to about 1e-5.
@@ -168,10 +166,10 @@ func TestThreeClassesOfOnePointEach(t *testing.T) {
 func TestSVRWithEveryRowInItsTube(t *testing.T) {
 	data := labelledRows([]float64{3, 3.1, 3.05}, 0, 1, 2)
 	svm, path := krein.Must(krein.SVR(krein.RBF(1)).Fit(t.Context(), data)), filepath.Join(t.TempDir(), "model")
-	if err := errors.Join(krein.Save(path, svm), svm.SaveLIBSVM(path+".libsvm")); err != nil {
+	if err := errors.Join(krein.Save(path, svm), svm.WriteLIBSVM(path+".libsvm")); err != nil {
 		t.Fatal(err)
 	}
-	for _, model := range []*krein.SVM{svm, krein.Must(krein.Load[*krein.SVM](path)), krein.Must(krein.LoadLIBSVM(path + ".libsvm"))} {
+	for _, model := range []*krein.SVM{svm, krein.Must(krein.Load[*krein.SVM](path)), krein.Must(krein.ReadSVM(path + ".libsvm").Load())} {
 		if got := krein.Must(model.Predict(t.Context(), data)).Values(); model.SupportVectors() != nil || !floats.EqualApprox(got, []float64{3.05, 3.05, 3.05}, 1e-12) {
 			t.Errorf("%v predicts %v", model, got)
 		}

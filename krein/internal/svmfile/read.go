@@ -4,46 +4,55 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/kreinlab/kreinlab/krein/internal/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
-// Parse reads the text of a model file. Its errors are fault.ErrFormat. It allocates in proportion to the text,
-// whatever the header claims.
-func Parse(text string) (*Model, error) {
-	p := parser{rest: text, numbers: map[string][]float64{}}
-	if !strings.Contains(text, "\n") {
-		p.rest = strings.ReplaceAll(text, "\r", "\n")
+// Read reads a model file. It allocates in proportion to the text, whatever the header claims. Its errors are
+// fault.ErrFormat, or fault.ErrTooLarge for a limit.
+func Read(file *input.File) (*Model, error) {
+	if _, err := file.Format(); err != nil {
+		return nil, input.Errorf("this is not the text of a LIBSVM model: give the file as svm-train wrote it")
 	}
+	lines, err := file.Lines("", nil)
+	if err != nil {
+		return nil, err
+	}
+	p := parser{lines: lines, numbers: map[string][]float64{}}
 	for _, part := range []func() error{p.readHeader, p.checkHeader, p.readVectors} {
-		if err := part(); err != nil {
-			return nil, fault.New(fault.ErrFormat, "%w", err)
+		if err := part(); p.failure != nil {
+			return nil, p.failure
+		} else if err != nil {
+			return nil, input.Errorf("%w", err)
 		}
 	}
 	return &p.model, nil
 }
 
 type parser struct {
-	rest    string
-	line    int
-	ended   bool                 // whether the last line read had its line break
+	lines   *input.Lines
+	failure error                // what ended the reading early
 	numbers map[string][]float64 // the numeric header lines
 	model   Model
 }
 
-// next returns the fields of the next line that has any, or nil at the end of the text.
+// next returns the fields of the next line that has any, or nil at the end of the file or after a failure.
 func (p *parser) next() []string {
-	for p.rest != "" {
-		var line string
-		line, p.rest, p.ended = strings.Cut(p.rest, "\n")
-		p.line++
-		if fields := strings.Fields(line); len(fields) > 0 {
+	const bytesPerByte = 4 // at worst "0 " becomes a float64
+	for p.failure == nil {
+		line, err := p.lines.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		p.failure = cmp.Or(err, p.lines.Spend(bytesPerByte*float64(len(line))))
+		if fields := strings.Fields(string(line)); len(fields) > 0 && p.failure == nil {
 			return fields
 		}
 	}
@@ -51,13 +60,12 @@ func (p *parser) next() []string {
 }
 
 func (p *parser) errorf(format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", p.line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("line %d: %s", p.lines.Number, fmt.Sprintf(format, args...))
 }
 
 func (p *parser) number(field string) (float64, error) {
-	v, err := strconv.ParseFloat(field, 64)
-	switch {
-	case err == nil && !math.IsNaN(v) && !math.IsInf(v, 0):
+	switch v, ok := input.Number([]byte(field), '.'); {
+	case ok:
 		return v, nil
 	case strings.Contains(field, ","):
 		return 0, p.errorf("%.40q is not a number: a model file has decimal points, and spaces between its numbers", field)
@@ -200,7 +208,7 @@ func (p *parser) readVectors() (err error) {
 		switch {
 		case fields == nil:
 			return fmt.Errorf("the file ends after %d of its %d support vectors: it was cut short", i, total)
-		case !p.ended:
+		case !p.lines.Terminated():
 			// A cut in the last line would leave a vector that reads well and is wrong.
 			return p.errorf("the last line has no line break, so the file may have been cut short: if it is whole, add one")
 		case len(fields) < columns:
@@ -216,7 +224,9 @@ func (p *parser) readVectors() (err error) {
 	if p.next() != nil {
 		return p.errorf("there is more after the %d support vectors that total_sv announces", total)
 	}
-	m.Coefficients = linalg.Wrap(total, columns, coefficients)
+	if m.Coefficients = linalg.Wrap(total, columns, coefficients); m.Vectors != nil {
+		p.failure = cmp.Or(p.failure, p.lines.CheckColumns(m.Vectors.Cols))
+	}
 	return nil
 }
 
