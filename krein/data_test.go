@@ -184,3 +184,20 @@ func TestAlignmentIsSquaredCorrelation(t *testing.T) {
 	expectNear(t, "the alignment", krein.Must(krein.Alignment(gram(0), gram(2))), r*r, 1e-12)
 	expectError(t, errorOf(krein.Alignment(gram(0), mat.NewSymDense(150, nil))), "constant")
 }
+
+func TestAnAbsentOneHotValueIsZero(t *testing.T) {
+	train := dataOf(nil, []float64{2, 3, 5}).WithNames("size", "colour=blue", "colour=red")
+	test := dataOf(nil, []float64{1, 10}).WithNames("colour=red", "size")
+	expectNear(t, "the inner product", krein.Must(krein.Linear().Cross(t.Context(), test, train)).At(0, 0), 25, 0)
+	expectError(t, errorOf(krein.Linear().Cross(t.Context(), test.Columns(1), train)), "colour=blue")
+}
+
+func TestALogisticOutputBecomesLogOdds(t *testing.T) {
+	data := dataOf([]float64{0, 1}, []float64{-1}, []float64{2})
+	net := krein.Must(krein.Inputs(1).Dense(1, krein.Logistic()).WithWeights([]mat.Matrix{mat.NewDense(1, 1, []float64{3})}, nil))
+	p := krein.Must(krein.Must(net.WithClasses(data)).Predict(t.Context(), data))
+	expectNear(t, "the probability", p.Probabilities().At(0, 1), scoresOn(t, net, data).At(0, 0), 1e-15)
+	if !slices.Equal(p.Values(), data.Y()) {
+		t.Errorf("got %v", p)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
@@ -36,8 +37,11 @@ func (in inputs) features(data *Data) (rows.Set, error) {
 
 func (in inputs) byName(data *Data) (rows.Set, error) {
 	const ambiguous = -1
-	column := make(map[string]int, len(data.names))
+	column, oneHot := make(map[string]int, len(data.names)), map[string]bool{}
 	for j, name := range data.names {
+		if source, _, found := strings.Cut(name, "="); found {
+			oneHot[source] = true
+		}
 		if _, repeated := column[name]; repeated {
 			j = ambiguous
 		}
@@ -46,13 +50,16 @@ func (in inputs) byName(data *Data) (rows.Set, error) {
 	which := make([]int, len(in.Names))
 	for k, name := range in.Names {
 		j, found := column[name]
+		if source, _, isValue := strings.Cut(name, "="); !found && isValue && oneHot[source] {
+			j, found = data.Width(), true // no row has this value, so its column is all zeros
+		}
 		if !found || j == ambiguous {
 			return rows.Set{}, fmt.Errorf("the model needs one feature named %q, but the data has %s: give it the training columns, or rename them with WithNames",
 				name, excerpt(data.names))
 		}
 		which[k], column[name] = j, ambiguous
 	}
-	return takeColumns(data.x, which), nil
+	return takeColumns(data.x.Widen(data.Width()+1), which), nil
 }
 
 // check reports inputs, read from a file, that no fit gives.

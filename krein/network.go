@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
@@ -74,7 +75,8 @@ func (n *Network) Biases() [][]float64 {
 func (n *Network) History() []float64 { return slices.Clone(n.r.History) }
 
 // WithClasses returns the network as a classifier of the classes in data. It needs one output for two
-// classes, or one for each class in sorted order.
+// classes, or one for each class in sorted order. A lone logistic output is taken for the probability of the
+// second class: the result drops that activation, so that its score is the log-odds.
 func (n *Network) WithClasses(data *Data) (*Network, error) {
 	if err := n.check(); err != nil {
 		return nil, err
@@ -87,6 +89,12 @@ func (n *Network) WithClasses(data *Data) (*Network, error) {
 	classifier.r.Classes = classes
 	if err := checkOutputs(n.r.Net.Outputs(), classes); err != nil {
 		return nil, err
+	}
+	if last := len(n.r.Net.Layers) - 1; n.r.Net.Outputs() == 1 && n.r.Net.Layers[last].Activation.Kind == activation.Logistic {
+		net := *n.r.Net
+		net.Layers = slices.Clone(net.Layers)
+		net.Layers[last].Activation = Identity().f
+		classifier.r.Net, classifier.r.Logits = &net, true
 	}
 	return &classifier, nil
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
-	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
@@ -141,13 +140,24 @@ func takeColumns(x rows.Set, which []int) rows.Set {
 	if x.Sparse == nil {
 		return rows.Set{Dense: x.Dense.Take(nil, which)}
 	}
-	taken := linalg.New(x.Len(), len(which))
-	for i := range taken.Rows {
-		for k, j := range which {
-			taken.Set(i, k, x.At(i, j))
-		}
+	places := make(map[int32][]int32, len(which))
+	for k, j := range which {
+		places[int32(j)] = append(places[int32(j)], int32(k))
 	}
-	return rows.Set{Dense: taken}
+	taken := &rows.Sparse{Cols: len(which), Start: []int{0}}
+	for i := range x.Len() {
+		columns, _ := x.Sparse.Row(i)
+		for _, j := range columns {
+			taken.Index = append(taken.Index, places[j]...)
+		}
+		row := taken.Index[taken.Start[i]:]
+		slices.Sort(row)
+		for _, k := range row {
+			taken.Value = append(taken.Value, x.At(i, which[k]))
+		}
+		taken.Start = append(taken.Start, len(taken.Index))
+	}
+	return rows.Set{Sparse: taken}
 }
 
 // allRows returns 0, 1, …, Len−1.

@@ -208,6 +208,9 @@ func (t Trainer) prepare(ctx context.Context, data *Data) (p backprop.Problem, r
 			p.Y[i] = 2*p.Y[i] - 1
 		}
 	}
+	if last := t.arch.a.Layers[len(t.arch.a.Layers)-1].Activation; outputs == 1 && last.NeverNegative() {
+		return p, r, fmt.Errorf("the output's activation, %v, is never negative, but the sign of the score decides the class: end the architecture with Identity or Tanh", last)
+	}
 	r.Classes, r.Logits = classes, p.Loss.Kind == loss.CrossEntropy || p.Loss.Kind == loss.Logistic && outputs == 1
 	return p, r, checkOutputs(outputs, classes)
 }

@@ -143,6 +143,7 @@ func TestTrainerNamesTheFirstBadArgument(t *testing.T) {
 		"Norm(0.5)":         good.Norm(0.5),
 		"Momentum(1)":       good.Momentum(1),
 		"nil or empty":      good.From(nil),
+		"never negative":    krein.Inputs(2).Dense(1, krein.Logistic()).Trainer(krein.LogisticLoss()),
 		"3 outputs for 2":   smallArch(3).Trainer(krein.LogisticLoss()),
 		"model takes 5":     krein.Inputs(5).Dense(1, krein.Tanh()).Trainer(krein.SquaredLoss()),
 		"use narrower":      krein.Inputs(2).Dense(1<<30, krein.Tanh()).Dense(1<<30, krein.Tanh()).Trainer(krein.SquaredLoss()),

@@ -89,6 +89,9 @@ func (f Func) String() string {
 	return name + "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(f.Params), "[]"), " ", ", ") + ")"
 }
 
+// NeverNegative reports whether σ ≥ 0 everywhere, for the kinds where no parameter decides that.
+func (f Func) NeverNegative() bool { return f.Kind == ReLU || f.Kind == Logistic || f.Kind == Exp }
+
 // At returns σ(t).
 func (f Func) At(t float64) float64 {
 	switch f.Kind {
