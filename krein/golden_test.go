@@ -1,0 +1,218 @@
+package krein_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+)
+
+var addGolden = flag.Bool("golden", false, "add the golden files that the current format lacks")
+
+// goldenRows are what every golden model is asked to score. They never change.
+func goldenRows(name string) *krein.Data {
+	if strings.HasSuffix(name, "precomputed") {
+		return krein.Must(goldenGram().Block(mat.NewDense(2, 3, []float64{0.5, -0.25, 1, 0, 0.75, -0.5}), nil))
+	}
+	return dataOf(nil, []float64{0.25, -0.125}, []float64{-0.25, 0.125}, []float64{0, 0.25})
+}
+
+func goldenGram() *krein.Data {
+	return krein.Must(krein.FromGram(mat.NewSymDense(3, []float64{1, 2, 0, 2, 1, -1, 0, -1, 1}), []float64{0, 0, 1}))
+}
+
+// goldenModels has a model of each kind, and each field of the format in some model.
+func goldenModels(t *testing.T) map[string]krein.Model {
+	ctx, moons := t.Context(), krein.Moons(12, 0.1, 1).WithNames("x", "y")
+	three := krein.Iris().Columns(0, 2).Sample(15, 1)
+	three, _ = krein.Standardise().FitApply(three, three)
+	small := krein.Inputs(2).Dense(2, krein.Erf()).Dense(1, krein.Identity()).Bias()
+	net := krein.Must(small.Trainer(krein.LogisticLoss()).Steps(3).Fit(ctx, moons))
+	every := krein.Inputs(2)
+	for _, f := range []krein.Activation{
+		krein.LeakyReLU(0.1), krein.SmoothReLU(1), krein.Logistic(), krein.Sine(), krein.Exp(), krein.ReLU(), krein.Polynomial(0, 1, -0.1), krein.Tanh(),
+	} {
+		every = every.Dense(3, f)
+	}
+	kernels := krein.Laplace(1).Then(krein.ArcCosine(1)).Times(krein.PolynomialKernel(2, 1, 1).Normalise()).
+		Plus(small.NNGP(1, 1)).Plus(small.NTK(1, 1).Scale(0.5)).Plus(small.FanInKernel()).
+		Plus(net.HiddenKernel()).Plus(net.ScaledTangentKernel(1, 1))
+	sparse := filepath.Join(t.TempDir(), "rows.txt")
+	if err := os.WriteFile(sparse, []byte("1 1:1\n-1 2:1\n1 1:2 2:0.5\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return map[string]krein.Model{
+		"network":         net,
+		"network-deep":    krein.Must(every.Trainer(krein.CrossEntropyLoss()).Steps(1).Fit(ctx, three)),
+		"svm-krein":       krein.Must(krein.KreinSVC(small.Kernel()).Fit(ctx, moons)),
+		"svm-calibrated":  krein.Must(krein.SVC(krein.RBF(1)).Probabilities(1).Fit(ctx, three)),
+		"svm-regression":  krein.Must(krein.NuSVR(krein.RBF(1)).Fit(ctx, moons)),
+		"svm-sparse":      krein.Must(krein.SVC(krein.Linear()).Fit(ctx, krein.Must(krein.Read(sparse).Load()))),
+		"svm-precomputed": krein.Must(krein.KreinSVC(krein.Precomputed()).Fit(ctx, goldenGram())),
+		"machine":         krein.Must(krein.KreinRidge(kernels).Bias().Fit(ctx, moons)),
+		"flat-full":       krein.Must(krein.Flatten(net).Order(9).Build(ctx)),
+		"flat-collapsed":  krein.Must(krein.Flatten(net).Degree(12).Build(ctx)),
+		"max-margin":      krein.Must(krein.MaxMargin().Fit(ctx, krein.Cluster(8, 0.1, 1))),
+		"projection":      krein.Must(krein.KernelPCA(krein.Sigmoid(1, 1)).Components(2).Fit(ctx, moons)),
+		"nystrom":         krein.Must(krein.Nystrom(krein.Sigmoid(1, 1), 5).SquaredHinge().Fit(ctx, moons)),
+		"scaled":          krein.Must(krein.Pipeline(krein.Standardise(), krein.SVC(krein.RBF(1))).Fit(ctx, moons)),
+		"tuned":           krein.Must(krein.Search(krein.Axis("C", 1.0, 10), krein.SVC(krein.RBF(1)).C).Folds(2).Fit(ctx, moons)),
+	}
+}
+
+// goldenAnswer is what a golden model gave when its file was written.
+type goldenAnswer struct {
+	Scores []float64
+	Labels []string `json:",omitempty"`
+}
+
+func answerOf(t *testing.T, model krein.Model, name string) goldenAnswer {
+	p := krein.Must(model.Predict(t.Context(), goldenRows(name)))
+	answer := goldenAnswer{Scores: mat.DenseCopyOf(p.Scores()).RawMatrix().Data}
+	if p.Classes() != nil {
+		answer.Labels = p.Labels()
+	}
+	return answer
+}
+
+func TestTheCurrentFormatHasItsGoldenFiles(t *testing.T) {
+	for name, model := range goldenModels(t) {
+		path := filepath.Join("testdata", "models", fmt.Sprint("v", modelfile.Version), name)
+		if _, err := os.Stat(path + ".krein"); errors.Is(err, fs.ErrNotExist) && *addGolden {
+			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), krein.Save(path+".krein", model),
+				os.WriteFile(path+".json", append(krein.Must(json.Marshal(answerOf(t, model, name))), '\n'), 0o644))
+			if err != nil {
+				t.Fatal(err)
+			}
+		} else if err != nil {
+			t.Errorf("%v: run go test ./krein -run Golden -golden", err)
+		}
+	}
+}
+
+// goldenFiles returns the files of every version, without their extension.
+func goldenFiles() (paths []string) {
+	for _, path := range krein.Must(filepath.Glob("testdata/models/v*/*.krein")) {
+		paths = append(paths, strings.TrimSuffix(path, ".krein"))
+	}
+	return paths
+}
+
+func TestGoldenFilesOfEveryVersionStillScoreTheSame(t *testing.T) {
+	for _, path := range goldenFiles() {
+		var want goldenAnswer
+		if err := json.Unmarshal(krein.Must(os.ReadFile(path+".json")), &want); err != nil {
+			t.Fatal(err)
+		}
+		got := answerOf(t, krein.Must(krein.Load[krein.Model](path+".krein")), path)
+		if len(got.Scores) != len(want.Scores) || fmt.Sprint(got.Labels) != fmt.Sprint(want.Labels) {
+			t.Fatalf("%s gives %v, want %v", path, got, want)
+		}
+		for i, score := range want.Scores {
+			expectNear(t, path, got.Scores[i], score, 1e-10) // processors round differently
+		}
+	}
+}
+
+// exercise loads a body under a valid checksum and uses the model. Any error will do, but no panic.
+func exercise(t *testing.T, dir string, body modelfile.Body) (loaded bool) {
+	file, err := modelfile.Encode(body)
+	if err != nil {
+		return false
+	}
+	path := filepath.Join(dir, "model.krein")
+	if err := os.WriteFile(path, file, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			t.Errorf("%v\nfrom %s %s", r, body.Kind, body.Model)
+		}
+	}()
+	model, err := krein.Load[krein.Model](path)
+	if err != nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(krein.WithMemoryLimit(t.Context(), 1<<28), time.Second)
+	defer cancel()
+	text := fmt.Sprint(model)
+	for _, name := range []string{"", "precomputed"} {
+		if p, err := model.Predict(ctx, goldenRows(name)); err == nil {
+			text += fmt.Sprint(p, p.Scores())
+		}
+	}
+	if strings.Contains(text, "PANIC") {
+		t.Errorf("%s\nfrom %s %s", text, body.Kind, body.Model)
+	}
+	return true
+}
+
+// eachAlteration calls f once for each way of replacing one part of a JSON value, which it then restores.
+func eachAlteration(value any, set func(any), f func()) {
+	others := []any{nil}
+	switch v := value.(type) {
+	case map[string]any:
+		for key, part := range v {
+			eachAlteration(part, func(other any) { v[key] = other }, f)
+		}
+	case []any:
+		for i, part := range v[:min(2, len(v))] {
+			eachAlteration(part, func(other any) { v[i] = other }, f)
+		}
+		others = append(others, v[len(v)/2:], append(v[:len(v):len(v)], v...))
+	case float64:
+		others = append(others, -1, v+1, 1<<31)
+	case string:
+		others = append(others, "AAAAAAAA8D8=") // the array [1]
+	case bool:
+		others = append(others, !v)
+	}
+	for _, other := range others {
+		set(other)
+		f()
+	}
+	set(value)
+}
+
+func TestAlteredModelsNeverPanic(t *testing.T) {
+	dir := t.TempDir()
+	for _, path := range goldenFiles() {
+		body, refused := krein.Must(modelfile.Read(path+".krein")), 0
+		var model any
+		if err := json.Unmarshal(body.Model, &model); err != nil {
+			t.Fatal(err)
+		}
+		eachAlteration(model, func(other any) { model = other }, func() {
+			if body.Model = krein.Must(json.Marshal(model)); !exercise(t, dir, body) {
+				refused++
+			}
+		})
+		if refused == 0 {
+			t.Errorf("no alteration of %s was refused", path)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, path := range goldenFiles() {
+		body := krein.Must(modelfile.Read(path + ".krein"))
+		f.Add(body.Kind, []byte(body.Model))
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, kind string, model []byte) {
+		_, _ = modelfile.Decode(model)
+		exercise(t, dir, modelfile.Body{Kind: kind, Model: model})
+	})
+}
