@@ -1,0 +1,139 @@
+package docs
+
+import (
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/kreinlab/kreinlab/"
+
+var public = []string{module + "krein", module + "krein/theory", module + "widgets"}
+
+// usual are the other imports that the manual's code may leave out.
+var usual = []string{"context", "errors", "fmt", "log", "math", "os", "gonum.org/v1/gonum/mat"}
+
+// compiledPackages builds the library and returns an importer of what the compiler exported.
+func compiledPackages(t *testing.T, files *token.FileSet) types.Importer {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs the numerical tests alone")
+	}
+	list := exec.CommandContext(t.Context(), "go", append(append([]string{"list", "-deps", "-export", "-f", "{{.ImportPath}}\t{{.Export}}"}, public...), usual...)...)
+	list.Stderr = os.Stderr
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	exports := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		exports[path] = file
+	}
+	return importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+}
+
+// pages returns the text of the README, the manual and the notebooks' index, by path.
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	for _, pattern := range []string{"*.md", "../*.md", "../notebooks/*.md"} {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			texts[path] = string(text)
+		}
+	}
+	return texts
+}
+
+var (
+	goBlock     = regexp.MustCompile("(?ms)^```go\n(.*?)^```")
+	declaration = regexp.MustCompile(`(?m)^(func|import|type) `)
+	importLines = regexp.MustCompile(`(?ms)^import (\(.*?^\)|"[^"]*")$`)
+	commandLine = regexp.MustCompile(`(?m)^(%[a-z]|!).*$`)
+	link        = regexp.MustCompile(`\]\(([^)#\s]*)(#[^)]*)?\)`)
+)
+
+// programs turns a page's code into Go files. A block that starts with "package" is one by itself. The
+// others make one together, where each runs on from those before it, as the cells of a notebook do.
+func programs(page string) (sources []string) {
+	var declarations, statements, ends string
+	for _, match := range goBlock.FindAllStringSubmatch(page, -1) {
+		if strings.HasPrefix(match[1], "package ") {
+			sources = append(sources, match[1])
+			continue
+		}
+		block := commandLine.ReplaceAllString(match[1], "")
+		top, body, isCell := strings.Cut(block, "%%\n")
+		if !isCell && !declaration.MatchString(block) {
+			top, body = "", block
+		}
+		declarations += importLines.ReplaceAllString(top, "")
+		statements, ends = statements+"{\n"+body, ends+"}\n"
+	}
+	source := "package main\n"
+	for _, path := range append(public, usual...) {
+		source += fmt.Sprintf("import %q\n", path)
+	}
+	if !strings.Contains(declarations, "var ctx ") {
+		source += "var ctx context.Context\n"
+	}
+	return append(sources, source+declarations+"func main() {\n"+statements+ends+"}\n")
+}
+
+func TestCodeInTheDocsCompiles(t *testing.T) {
+	files := token.NewFileSet()
+	packages := compiledPackages(t, files)
+	check := func(source string) (faults []string) {
+		file, err := parser.ParseFile(files, "", source, 0)
+		if err != nil {
+			return []string{err.Error()}
+		}
+		config := types.Config{Importer: packages, Error: func(err error) {
+			// An example may end with a value that it leaves to the reader.
+			if fault := err.(types.Error); !strings.Contains(fault.Msg, "and not used") { //nolint:errorlint // documented type
+				faults = append(faults, fault.Msg+"\n\t"+strings.Split(source, "\n")[files.Position(fault.Pos).Line-1])
+			}
+		}}
+		_, _ = config.Check("main", files, []*ast.File{file}, nil) // Error has seen every fault
+		return faults
+	}
+	if len(check(programs("```go\nkrein.RBF()\n```")[0])) == 0 {
+		t.Fatal("a wrong call went unnoticed")
+	}
+	for path, page := range pages(t) {
+		for _, source := range programs(page) {
+			for _, fault := range check(source) {
+				t.Errorf("%s: %s", path, fault)
+			}
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for path, page := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(page, ""), -1) {
+			target := match[1]
+			if strings.Contains(target, "://") || !strings.Contains(target, ".") && !strings.Contains(target, "/") {
+				continue
+			}
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target)); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
