@@ -51,6 +51,7 @@ func conformers() []conformer {
 		conform("Nystrom, ridge", krein.Nystrom(rbf, 100).Ridge(), regresses),
 		conform("Nystrom, squared hinge", krein.Nystrom(indefinite, 10).KMeans().SquaredHinge(), drawsRows),
 		conform("Interpolant", krein.Interpolant(krein.Laplace(1)), regresses),
+		conform("MaxMargin", krein.MaxMargin().Bias()),
 	}
 }
 
