@@ -3,7 +3,6 @@ package theory
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -60,19 +59,23 @@ func (p *Path) Model(i int) (*krein.Network, error) {
 	if err := need(i >= 0 && i < len(p.Weights), "Model", i, fmt.Sprintf("give an index from 0 to %d", len(p.Weights)-1)); err != nil {
 		return nil, err
 	}
-	width := p.features.Width()
-	_, outputs := p.Separator.Coefficients().Dims()
-	w := mat.NewDense(outputs, len(p.Weights[i])/outputs, slices.Clone(p.Weights[i]))
+	return linearLayer(p.Weights[i], p.recipe.bias, p.features)
+}
+
+// linearLayer returns the classifier of features whose weights are laid out as a separator's.
+func linearLayer(weights []float64, bias bool, features *krein.Data) (*krein.Network, error) {
+	width, outputs := features.Width(), margin.Problem{Classes: len(features.Classes())}.Outputs()
+	w := mat.NewDense(outputs, len(weights)/outputs, weights)
 	arch := krein.Inputs(width).Dense(outputs, krein.Identity())
 	var biases [][]float64
-	if p.recipe.bias {
+	if bias {
 		arch, biases = arch.Bias(), [][]float64{mat.Col(nil, width, w)}
 	}
 	net, err := arch.WithWeights([]mat.Matrix{w.Slice(0, outputs, 0, width)}, biases)
 	if err != nil {
 		return nil, err
 	}
-	return net.WithClasses(p.features)
+	return net.WithClasses(features)
 }
 
 func (p *Path) String() string {
