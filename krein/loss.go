@@ -29,6 +29,9 @@ func HingeLoss() Loss { return Loss{loss.Func{Kind: loss.Hinge}} }
 // SquaredHingeLoss is max(0, 1 − y·o)².
 func SquaredHingeLoss() Loss { return Loss{loss.Func{Kind: loss.SquaredHinge}} }
 
+// SigmoidalLoss is 1/(1 + exp(y·o)). It is not convex, and stops pulling on a row far on the wrong side.
+func SigmoidalLoss() Loss { return Loss{loss.Func{Kind: loss.Sigmoidal}} }
+
 // CrossEntropyLoss is −log softmax(o) at the sample's class. With one output it is the logistic loss.
 func CrossEntropyLoss() Loss { return Loss{loss.Func{Kind: loss.CrossEntropy}} }
 

@@ -6,16 +6,18 @@ import (
 	"slices"
 )
 
-// Values is a named list of settings for a [Search] to try.
-type Values[T any] struct {
+// SearchAxis is a named list of settings for a [Search] to try.
+type SearchAxis[T any] struct {
 	name   string
 	values []T
 }
 
 // Axis names the values of one parameter. They can be of any type, kernels included.
-func Axis[T any](name string, values ...T) Values[T] { return Values[T]{name, slices.Clone(values)} }
+func Axis[T any](name string, values ...T) SearchAxis[T] {
+	return SearchAxis[T]{name, slices.Clone(values)}
+}
 
-func (v Values[T]) describe() GridAxis {
+func (v SearchAxis[T]) describe() GridAxis {
 	axis := GridAxis{Name: v.name}
 	for _, value := range v.values {
 		axis.Values = append(axis.Values, fmt.Sprint(value))
@@ -23,7 +25,7 @@ func (v Values[T]) describe() GridAxis {
 	return axis
 }
 
-func (v Values[T]) String() string { return v.name + " in " + excerpt(v.describe().Values) }
+func (v SearchAxis[T]) String() string { return v.name + " in " + excerpt(v.describe().Values) }
 
 // SearchRecipe cross-validates a grid of recipes and refits the best on all the rows.
 // It is a [Learner], so it can be cached, and cross-validated in turn.
@@ -39,17 +41,17 @@ type SearchRecipe[M Model] struct {
 //
 // Folds and metric default as in [CrossValidate]. Recipes with the same kernel share each fold's Gram
 // matrix and eigenvectors.
-func Search[M Model, A any, L Learner[M]](a Values[A], recipe func(A) L) SearchRecipe[M] {
+func Search[M Model, A any, L Learner[M]](a SearchAxis[A], recipe func(A) L) SearchRecipe[M] {
 	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]]) }, a.describe())
 }
 
 // Search2 is [Search] over every pair of values. Put the axis that changes the kernel first.
-func Search2[M Model, A, B any, L Learner[M]](a Values[A], b Values[B], recipe func(A, B) L) SearchRecipe[M] {
+func Search2[M Model, A, B any, L Learner[M]](a SearchAxis[A], b SearchAxis[B], recipe func(A, B) L) SearchRecipe[M] {
 	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]], b.values[at[1]]) }, a.describe(), b.describe())
 }
 
 // Search3 is [Search] over every triple of values. For more parameters, let an axis hold structs.
-func Search3[M Model, A, B, C any, L Learner[M]](a Values[A], b Values[B], c Values[C], recipe func(A, B, C) L) SearchRecipe[M] {
+func Search3[M Model, A, B, C any, L Learner[M]](a SearchAxis[A], b SearchAxis[B], c SearchAxis[C], recipe func(A, B, C) L) SearchRecipe[M] {
 	return newSearch(recipe != nil, func(at []int) Learner[M] { return recipe(a.values[at[0]], b.values[at[1]], c.values[at[2]]) },
 		a.describe(), b.describe(), c.describe())
 }

@@ -22,7 +22,7 @@ var activations = []activation.Func{
 	{Kind: activation.Custom, Name: "atan", F: math.Atan, DF: func(t float64) float64 { return 1 / (1 + t*t) }},
 }
 
-var losses = []loss.Kind{loss.Squared, loss.Logistic, loss.Exponential, loss.Hinge, loss.SquaredHinge, loss.CrossEntropy}
+var losses = []loss.Kind{loss.Squared, loss.Logistic, loss.Exponential, loss.Hinge, loss.SquaredHinge, loss.Sigmoidal, loss.CrossEntropy}
 
 func randomProblem(a Arch, n int, kind loss.Kind, random *rand.Rand) (p Problem, all []int) {
 	x := linalg.New(n, a.Inputs)
@@ -134,7 +134,7 @@ func TestLossesMatchTheirFormulas(t *testing.T) {
 	const y, o = -1, 0.7
 	for kind, want := range map[loss.Kind]float64{
 		loss.Squared: 1.7 * 1.7, loss.Logistic: math.Log(1 + math.Exp(o)), loss.Exponential: math.Exp(o),
-		loss.Hinge: 1.7, loss.SquaredHinge: 1.7 * 1.7, loss.CrossEntropy: math.Log(1 + math.Exp(o)),
+		loss.Sigmoidal: 1 / (1 + math.Exp(-o)), loss.Hinge: 1.7, loss.SquaredHinge: 1.7 * 1.7, loss.CrossEntropy: math.Log(1 + math.Exp(o)),
 	} {
 		if got, _ := (loss.Func{Kind: kind}).At(y, o); math.Abs(got-want) > 1e-15 {
 			t.Errorf("%s loss = %v, want %v", kind, got, want)

@@ -1,7 +1,10 @@
 // Package loss evaluates loss functions and their derivatives.
 package loss
 
-import "math"
+import (
+	"math"
+	"strconv"
+)
 
 // Kind names a loss. The names are part of the model file format.
 type Kind string
@@ -13,6 +16,7 @@ const (
 	Exponential  Kind = "exponential"   // e^(−yo)
 	Hinge        Kind = "hinge"         // max(0, 1 − yo)
 	SquaredHinge Kind = "squared hinge" // max(0, 1 − yo)²
+	Sigmoidal    Kind = "sigmoidal"     // 1/(1 + e^(yo))
 	CrossEntropy Kind = "cross-entropy" // −log softmax(o)_y; the logistic loss for one output
 	Custom       Kind = "custom"        // F, with ∂F/∂o = DF
 )
@@ -26,7 +30,7 @@ type Func struct {
 
 func (f Func) String() string {
 	if f.Kind == Custom {
-		return f.Name
+		return strconv.Quote(f.Name) // never the name of a built-in one
 	}
 	return string(f.Kind)
 }
@@ -44,6 +48,9 @@ func (f Func) At(y, o float64) (value, slope float64) {
 	case Exponential:
 		e := math.Exp(-margin)
 		return e, -y * e
+	case Sigmoidal:
+		value = 1 / (1 + math.Exp(margin))
+		return value, -y * value / (1 + math.Exp(-margin))
 	case Hinge:
 		if margin >= 1 {
 			return 0, 0
