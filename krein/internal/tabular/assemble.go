@@ -17,6 +17,9 @@ func (r *reader) assemble() error {
 	if err := r.assembleLabels(); err != nil {
 		return err
 	}
+	if r.followsReference() {
+		defer func() { r.table.Names = r.Like.Names }() // as the reference spells them
+	}
 	if len(r.numeric) < len(r.features) {
 		return r.assembleOneHot()
 	}

@@ -52,6 +52,9 @@ func (r *reader) describe(hasHeader bool, passed int) {
 	} else {
 		layout += ", with no header"
 	}
+	if len(r.body[0].cells) > r.width {
+		layout += ", and nothing after the last separator"
+	}
 	if passed > 0 {
 		layout += ", below " + input.Plural(passed, "line") + " of title or comment"
 	}
@@ -90,10 +93,8 @@ func (r *reader) countPreamble() int {
 		nextFilled, _ := next.filled()
 		switch leading := slices.IndexFunc(rec.cells, func(cell []byte) bool { return len(cell) > 0 }); {
 		case rec.isComment(r.width), rec.hash && !hasNumber(rec):
-		case isNumber(rec.cells[leading]):
-			return i
 		case !rec.fits(r.width):
-		case r.Header != nil && !*r.Header:
+		case isNumber(rec.cells[leading]), r.Header != nil && !*r.Header:
 			return i
 		case hasGaps && nextFilled > filled && (2*filled <= r.width || !hasNumber(rec)) && !hasNumber(next):
 		case hasGaps && 2*filled <= r.width && !r.namedIn(rec):
@@ -167,7 +168,8 @@ func (r *reader) isHeader(first record, below []record) (bool, error) {
 	e := r.weigh(first, below)
 	matrix := r.Purpose == Square || r.Purpose == Block
 	openCorner := len(first.cells[0]) == 0 && r.width > 1
-	numbered := counts(e.numbers, 0)
+	numbered, allWhole := counts(e.numbers, 0), !slices.ContainsFunc(e.numbers, isFraction)
+	series := len(e.numbers) >= 3 && monotonic(e.numbers)
 	switch {
 	case r.namedIn(first) && (e.words > 0 || monotonic(e.numbers)):
 		return true, nil
@@ -180,7 +182,7 @@ func (r *reader) isHeader(first record, below []record) (bool, error) {
 	case matrix && (openCorner || e.words > 0), e.words > len(e.numbers):
 		return true, nil
 	case e.words > 0:
-		if len(e.numbers) >= 3 && monotonic(e.numbers) && !slices.ContainsFunc(e.numbers, isFraction) {
+		if series && allWhole {
 			return true, nil
 		}
 	case r.Purpose == Square: // the shape will tell
@@ -191,7 +193,8 @@ func (r *reader) isHeader(first record, below []record) (bool, error) {
 		if e.fractions || e.odd {
 			return true, nil
 		}
-	case e.odd, e.fractions && (numbered || len(e.numbers) >= 3 && monotonic(e.numbers) && !slices.ContainsFunc(e.numbers, isFraction)):
+	case e.odd && (allWhole || series), e.fractions && (numbered || series && allWhole):
+		// the numbers could be names
 	default:
 		return false, nil
 	}

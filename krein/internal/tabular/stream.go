@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -82,7 +83,7 @@ func (r *reader) addRow(rec record, t *tally) (err error) {
 			keep, err = keep && r.Missing != Drop, r.checkMissing(c, cell)
 		}
 		if err != nil {
-			return fmt.Errorf("row %d (line %d), column %s: %w", t.rows, rec.line, input.Quote(c.name), err)
+			return r.locate(err, rec, t.rows, c)
 		}
 	}
 	if keep {
@@ -92,6 +93,21 @@ func (r *reader) addRow(rec record, t *tally) (err error) {
 		r.takeBackRow()
 	}
 	return nil
+}
+
+// locate says where a cell's error is, and what its row may be instead of a sample.
+func (r *reader) locate(err error, rec record, row int, c *column) error {
+	suspicion := ""
+	switch {
+	case len(r.numeric) > 1 && !hasNumber(rec):
+		suspicion = "the line has no numbers: if it holds units, a remark or a second header"
+	case slices.ContainsFunc(rec.cells, func(cell []byte) bool { return isOneOf(cell, summaryWords) }) && row > 1:
+		suspicion = "if the line sums up the others"
+	}
+	if suspicion != "" {
+		err = fmt.Errorf("%w (%s, add IgnoreLines(%d))", err, suspicion, rec.line)
+	}
+	return fmt.Errorf("row %d (line %d), column %s: %w", row, rec.line, input.Quote(c.name), err)
 }
 
 func (r *reader) takeBackRow() {
@@ -175,7 +191,10 @@ func (r *reader) notNumber(c *column, cell []byte, line int) error {
 		if r.label == nil {
 			asLabel = fmt.Sprintf("make it the label with Label(%s), ", name)
 		}
-		return input.Errorf("%s is text: %sencode it with OneHot(%s) or leave it out with Ignore(%[3]s); a number must have no unit, percent sign or currency", value, asLabel, name)
+		if bytes.ContainsAny(cell, "0123456789") {
+			value += ", which is not a plain number,"
+		}
+		return input.Errorf("%s is text: %sencode it with OneHot(%s) or leave it out with Ignore(%[3]s)", value, asLabel, name)
 	case c.role == numberLabel:
 		return input.Errorf("%s is not a number, unlike most labels: correct it, leave the line out with IgnoreLines(%d), or add TextLabels()", value, line)
 	}
