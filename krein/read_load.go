@@ -253,5 +253,8 @@ func (r Reader) addLabelsTo(c *contents, reference *tabular.Reference) error {
 		how = "by name"
 	}
 	c.Notes = append(c.Notes, fmt.Sprintf("labels from %s, matched %s", filepath.Base(r.path), how))
+	for _, note := range labels.Notes {
+		c.Notes = append(c.Notes, "  "+note)
+	}
 	return nil
 }

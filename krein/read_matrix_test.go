@@ -118,6 +118,7 @@ func TestReadLabelsFromAnotherFile(t *testing.T) {
 	for contents, want := range map[string]string{
 		"1\n2\n1\n":                    "1,2,1",
 		"1,2,1\n":                      "1,2,1",
+		"q 8\nr 9\np 7\n":              "7,8,9",
 		"1 2 1":                        "1,2,1",
 		"kind\nold oak\nelm\nelm\n":    "old oak,elm,elm",
 		"class 1\nclass 2\nclass 1\n":  "class 1,class 2,class 1",

@@ -99,6 +99,8 @@ func TestReadNamesForeignFiles(t *testing.T) {
 		zipped(t, "archive/data.pkl"):           "torch.onnx.export",
 		zipped(t, "table.csv"):                  `extract "table.csv"`,
 		"MATLAB 7.3 MAT-file, Platform: GLNX64": "'-v7'",
+		"% iris\n@RELATION iris\n":              "ARFF",
+		`[{"a": 1}]`:                            "JSON",
 		"<!DOCTYPE html>":                       "web page",
 		"version https://git-lfs.github.com/":   "git lfs pull",
 		"\x01\x02\x03\x04":                      "binary file",

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
@@ -24,6 +25,8 @@ const (
 
 const (
 	saveAsCSV    = "this is a spreadsheet workbook: save the sheet as CSV and read that"
+	saveAsV7     = "this is a MATLAB 7.3 file, which is HDF5: save it again in MATLAB with save(name, '-v7')"
+	saveJSON     = "this is JSON: save the table as CSV"
 	exportTorch  = "this is a pickle or a PyTorch checkpoint, which only Python can open: save arrays with numpy.save, or a network with torch.onnx.export or safetensors"
 	expandItself = "this kind of compression is not supported: expand the file first, or use gzip"
 )
@@ -31,7 +34,7 @@ const (
 // foreign lists the signatures of files that cannot be read, each with the way out.
 var foreign = []struct{ signature, advice string }{
 	{"\xd0\xcf\x11\xe0", saveAsCSV},
-	{"MATLAB 7.3", "this is a MATLAB 7.3 file, which is HDF5: save it again in MATLAB with save(name, '-v7')"},
+	{"MATLAB 7.3", saveAsV7},
 	{"\x89HDF", "this is an HDF5 file: save the arrays as .npy or CSV, or export a network to ONNX"},
 	{"# Created by Octave", "this is Octave's own text format: save it again with save('-v7', name)"},
 	{"PAR1\x15", "this is a Parquet file: save the table as CSV"},
@@ -43,8 +46,11 @@ var foreign = []struct{ signature, advice string }{
 	{"version https://git-lfs", "this is a Git LFS pointer, not the file itself: fetch the file with git lfs pull"},
 	{"<!DOCTYPE", "this is a web page, not data: download the raw file"},
 	{"<!doctype", "this is a web page, not data: download the raw file"},
+	{`{"`, saveJSON}, {`[{`, saveJSON}, {"{\n", saveJSON}, {"[\n", saveJSON},
 	{"<?xml", "this is an XML document: save the table as CSV"},
 }
+
+var arffHeader = regexp.MustCompile(`(?im)^@relation\s`)
 
 // Format recognises the file, or says what it is and how to convert it.
 func (f *File) Format() (Format, error) {
@@ -58,6 +64,10 @@ func (f *File) Format() (Format, error) {
 		return Safetensors, nil
 	case len(head) >= 128 && (head[124:128] == "\x00\x01IM" || head[124:128] == "\x01\x00MI"):
 		return MAT, nil
+	case len(head) >= 128 && head[124:128] == "\x00\x02IM": // early releases gave it a 7.0 title
+		return Unknown, Errorf(saveAsV7)
+	case arffHeader.MatchString(head[:min(len(head), 8<<10)]):
+		return Unknown, Errorf("this is Weka's ARFF: save the table as CSV")
 	case len(head) > 262 && head[257:262] == "ustar" && strings.Contains(head[:257], "\x00"):
 		return Unknown, Errorf("this is a tar archive: extract the file first")
 	}

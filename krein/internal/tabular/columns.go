@@ -138,7 +138,9 @@ func (r *reader) chooseLabel(index directory) error {
 	if r.TextLabels || isTruth || kindOf(r.label.sample) == textual || r.Like != nil && r.Like.Classes != nil {
 		r.label.role = textLabel
 	}
-	r.note("the label is column %s", input.Quote(r.label.name))
+	if r.width > 1 {
+		r.note("the label is column %s", input.Quote(r.label.name))
+	}
 	return nil
 }
 

@@ -122,8 +122,7 @@ func (r *reader) namesAbove(rec record) [][]byte {
 		return nil
 	}
 	first := columnOf(r.body, 0)
-	distinct := len(slices.CompactFunc(slices.SortedFunc(slices.Values(first), bytes.Compare), bytes.Equal)) == len(first)
-	if distinct && (kindOf(first) == textual || counts(first, 1)) {
+	if distinct(first) && (kindOf(first) == textual || counts(first, 1)) {
 		return append([][]byte{nil}, cells...)
 	}
 	return nil
@@ -230,6 +229,10 @@ func columnOf(records []record, j int) (cells [][]byte) {
 		}
 	}
 	return cells
+}
+
+func distinct(cells [][]byte) bool {
+	return len(slices.CompactFunc(slices.SortedFunc(slices.Values(cells), bytes.Compare), bytes.Equal)) == len(cells)
 }
 
 func allRecur(cells [][]byte) bool {

@@ -129,8 +129,8 @@ func (r *reader) findSeparator() error {
 			score -= 0.5
 		}
 		if candidate == ' ' {
-			if r.Purpose == Labels && len(records) > 1 && r.Label == "" && r.LabelAt == nil {
-				continue // labels such as "class 1"
+			if r.Purpose == Labels && r.Label == "" && r.LabelAt == nil && numericShare(records) < 1 && !distinct(columnOf(records, 0)) {
+				continue // labels such as "class 1", with no names before them
 			}
 			score -= 0.3 // spaces also occur inside cells
 		}

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
@@ -54,7 +55,6 @@ type splitter struct {
 	separator byte
 	cells     [][]byte
 	unquoted  []byte
-	widest    int
 }
 
 func (s *splitter) nextLine() (line, error) {
@@ -100,21 +100,20 @@ func (s *splitter) next() (record, error) {
 
 // checkWidth applies the limits to a line before it is cut up.
 func (s *splitter) checkWidth(text []byte) error {
-	if len(text) < s.widest {
+	check := func(cells int) error {
+		return cmp.Or(s.lines.CheckColumns(cells), s.lines.Afford(float64(cells)*cellCost))
+	}
+	if s.separator != ' ' {
+		return check(bytes.Count(text, []byte{s.separator}) + 1)
+	}
+	if check(len(text)/2+1) == nil { // the most that there can be
 		return nil
 	}
-	cells := bytes.Count(text, []byte{s.separator}) + 1
-	if s.separator == ' ' {
-		cells = 0
-		for range bytes.FieldsSeq(text) {
-			cells++
-		}
+	cells := 0
+	for range bytes.FieldsSeq(text) {
+		cells++
 	}
-	if err := s.lines.CheckColumns(cells); err != nil {
-		return err
-	}
-	s.widest = len(text) + len(text)/8
-	return s.lines.Afford(float64(cells) * cellCost)
+	return check(cells)
 }
 
 // cut returns the text before the first separator and the text after it.

@@ -97,15 +97,12 @@ func (r *reader) addRow(rec record, t *tally) (err error) {
 
 // locate says where a cell's error is, and what its row may be instead of a sample.
 func (r *reader) locate(err error, rec record, row int, c *column) error {
-	suspicion := ""
+	hasWords := slices.ContainsFunc(rec.cells, func(cell []byte) bool { return !isValue(cell) && !isMissingMark(cell) })
 	switch {
-	case len(r.numeric) > 1 && !hasNumber(rec):
-		suspicion = "the line has no numbers: if it holds units, a remark or a second header"
+	case len(r.numeric) > 1 && hasWords && !hasNumber(rec) && slices.ContainsFunc(r.body, hasNumber):
+		return input.Errorf("line %d has no numbers: if it holds units, a remark or a second header, leave it out with IgnoreLines(%[1]d)", rec.line)
 	case slices.ContainsFunc(rec.cells, func(cell []byte) bool { return isOneOf(cell, summaryWords) }) && row > 1:
-		suspicion = "if the line sums up the others"
-	}
-	if suspicion != "" {
-		err = fmt.Errorf("%w (%s, add IgnoreLines(%d))", err, suspicion, rec.line)
+		err = fmt.Errorf("%w (if the line sums up the others, add IgnoreLines(%d))", err, rec.line)
 	}
 	return fmt.Errorf("row %d (line %d), column %s: %w", row, rec.line, input.Quote(c.name), err)
 }
@@ -191,8 +188,8 @@ func (r *reader) notNumber(c *column, cell []byte, line int) error {
 		if r.label == nil {
 			asLabel = fmt.Sprintf("make it the label with Label(%s), ", name)
 		}
-		if bytes.ContainsAny(cell, "0123456789") {
-			value += ", which is not a plain number,"
+		if isNumber(bytes.Trim(cell, "%$£€() ")) {
+			return input.Errorf("%s is not a plain number: save the column in the general number format, or leave it out with Ignore(%s)", value, name)
 		}
 		return input.Errorf("%s is text: %sencode it with OneHot(%s) or leave it out with Ignore(%[3]s)", value, asLabel, name)
 	case c.role == numberLabel:
