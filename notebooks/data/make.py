@@ -1,0 +1,77 @@
+"""Write the tutorials' input files, all of them simulated. Needs NumPy, PyTorch, ONNX and safetensors.
+
+Run it from anywhere: python make.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from safetensors.torch import save_file
+from torch import nn
+
+HERE = Path(__file__).parent
+MATURES_AT = {"faïence": 1080.0, "grès": 1220.0, "porcelaine": 1280.0}
+
+Firing = tuple[str, float, float, float, str]
+
+
+def firings(count: int, clays: list[str], seed: int) -> list[Firing]:
+    """Simulate pots: too little heat leaves one porous, and too much warps it, the more so if it is thin."""
+    random = np.random.default_rng(seed)
+    rows = []
+    for _ in range(count):
+        clay = str(random.choice(clays))
+        peak, hold, wall = MATURES_AT[clay] + random.uniform(-90, 90), random.uniform(0.1, 2), random.uniform(3, 12)
+        excess = peak - MATURES_AT[clay] + 30 * (hold - 1) + random.normal(0, 6)
+        result = "porous" if excess < -35 else "warped" if excess > 5 * wall else "sound"
+        rows.append((clay, peak, hold, wall, result))
+    return rows
+
+
+def write_firings() -> None:
+    """Save one file as a French spreadsheet would, and one as pandas would."""
+    lines = ["Kiln log (simulated);;;;;", ";;;;;", "Pot;Clay;Peak;Hold;Wall;Result", ";;°C;h;mm;"]
+    for i, (clay, peak, hold, wall, result) in enumerate(firings(360, list(MATURES_AT), 1)):
+        thickness = "n/a" if i % 45 == 16 else f"{wall:.1f}"
+        lines.append(f"P{i + 1:03};{clay};{peak:.0f};{hold:.2f};{thickness};{result}".replace(".", ","))
+    (HERE / "kiln.csv").write_bytes("\r\n".join([*lines, ""]).encode("cp1252"))
+
+    lines = [",result,wall,hold,peak,clay"]
+    for i, (clay, peak, hold, wall, result) in enumerate(firings(90, ["grès", "porcelaine"], 2)):
+        lines.append(f"{i},{result},{wall:.1f},{hold:.2f},{peak:.0f},{clay}")
+    (HERE / "kiln-later.csv").write_bytes("\n".join([*lines, ""]).encode())
+
+
+def write_network() -> None:
+    """Train a small network to tell the two sides of a wave apart, and save it with its own outputs."""
+    torch.manual_seed(1)
+    points = ((2 * torch.rand(420, 2) - 1) * 1000).round() / 1000
+    height = points[:, 1] - 0.5 * torch.sin(3 * points[:, 0])
+    points, above = points[height.abs() > 0.08], (height[height.abs() > 0.08] > 0).float()
+    net = nn.Sequential(nn.Linear(2, 12), nn.Tanh(), nn.Linear(12, 1))
+    groups = [{"params": net[0].parameters(), "weight_decay": 3e-3}, {"params": net[2].parameters()}]
+    optimiser = torch.optim.Adam(groups, lr=0.02)
+    for _ in range(4000):
+        optimiser.zero_grad()
+        torch.autograd.backward(nn.functional.binary_cross_entropy_with_logits(net(points)[:, 0], above))
+        optimiser.step()
+    net.eval()
+
+    torch.onnx.export(net, (points[:1],), HERE / "wave.onnx", external_data=False, verbose=False)
+    model = onnx.load(HERE / "wave.onnx")
+    graph = model.graph
+    for part in [graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer]:
+        part.ClearField("metadata_props")  # stack traces, which name the folders of this computer
+    onnx.save(model, HERE / "wave.onnx")
+    save_file(net.state_dict(), HERE / "wave.safetensors")
+    lines = ["x,y,side,logit"]
+    for (x, y), side, (logit,) in zip(points.tolist(), above.tolist(), net(points).tolist(), strict=True):
+        lines.append(f"{x:.3f},{y:.3f},{'upper' if side else 'lower'},{logit:.9g}")
+    (HERE / "wave.csv").write_bytes("\n".join([*lines, ""]).encode())
+
+
+if __name__ == "__main__":
+    write_firings()
+    write_network()
