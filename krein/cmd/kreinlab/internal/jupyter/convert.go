@@ -36,7 +36,9 @@ func (j Jupyter) convert(ctx context.Context, notebook []byte, folder string, en
 	}
 	defer shell.Discard(dir)
 	args = append(append([]string{filepath.Join(dir, "convert.py")}, args...), filepath.Join(dir, "in"), filepath.Join(dir, "out"))
-	if err := shell.Run(ctx, folder, env, j.Python, args...); err != nil {
+	cmd := shell.Command(ctx, folder, env, j.Python, args...)
+	shell.Shield(cmd)
+	if _, err := shell.Capture(ctx, cmd); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(filepath.Join(dir, "out"))

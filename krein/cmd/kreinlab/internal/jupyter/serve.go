@@ -61,6 +61,7 @@ func (j Jupyter) Serve(ctx context.Context, s Server, log io.Writer, ready func(
 	env := append([]string{shell.PrependPath("JUPYTER_CONFIG_PATH", config), "JUPYTERLAB_WORKSPACES_DIR=" + s.Workspaces}, pythonEnv...)
 	cmd := shell.Command(ctx, s.Dir, env, j.Python, s.arguments()...)
 	cmd.Stdout, cmd.Stderr = log, log
+	shell.Shield(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (j Jupyter) Serve(ctx context.Context, s Server, log io.Writer, ready func(
 
 func (s Server) arguments() []string {
 	return []string{
-		"-m", "jupyterlab", "-y", "--log-level=WARN",
+		"-m", "jupyterlab", "-y", "--ServerApp.log_level=WARN", "--LabApp.log_level=WARN",
 		"--ServerApp.ip=" + s.IP,
 		"--ServerApp.port=" + strconv.Itoa(s.Port),
 		"--ServerApp.port_retries=0",

@@ -35,11 +35,18 @@ case "$GOPROXY:$*" in "off:get" | "off:get -t") exit 0 ;; esac
 exec '%s' "$@"
 `
 
+// goplsScript stands in for gopls in the kernel.
+const goplsScript = `#!/bin/sh
+# GoNB leaves gopls running if it is killed, so gopls ends by itself once it has no client.
+exec '%s' -listen.timeout=1m "$@"
+`
+
 // Spec describes the kernel.
 type Spec struct {
 	GoNB, Go  string   // the programs' paths
+	Gopls     string   // its path, or empty for no completion
 	Source    string   // the library's folder
-	Path      []string // folders of tools, put before the user's PATH
+	Tools     string   // the folder of goimports, put before the user's PATH
 	Env       []string // further settings, as NAME=value
 	ECharts   []byte
 	RawErrors bool // errors as plain text, for a terminal
@@ -111,9 +118,8 @@ type file struct {
 func (s Spec) files(dir string) ([]file, error) {
 	// Jupyter expands $NAME in the values of env.
 	literal := strings.NewReplacer("$", "$$").Replace
-	path := append([]string{filepath.Dir(filepath.Join(dir, goFile))}, s.Path...)
 	env := map[string]string{
-		"PATH":             literal(strings.Join(path, ":")) + ":${PATH}",
+		"PATH":             literal(filepath.Join(dir, "bin")+":"+s.Tools) + ":${PATH}",
 		"GOPROXY":          "off",
 		"KREINLAB_ECHARTS": literal(filepath.Join(dir, echartsFile)),
 	}
@@ -121,7 +127,11 @@ func (s Spec) files(dir string) ([]file, error) {
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = literal(value)
 	}
-	argv := []string{s.GoNB, "--kernel", "{connection_file}", "-go_work=" + s.Source, "-logtostderr=false", "-log_file=" + os.DevNull}
+	argv := []string{
+		s.GoNB, "--kernel", "{connection_file}", "-go_work=" + s.Source,
+		// GoNB's log repeats in the terminal every error that it shows in a cell.
+		"-logtostderr=false", "-stderrthreshold=FATAL", "-log_file=" + os.DevNull,
+	}
 	if s.RawErrors {
 		argv = append(argv, "-raw_error")
 	}
@@ -132,10 +142,17 @@ func (s Spec) files(dir string) ([]file, error) {
 		"interrupt_mode": "message",
 		"env":            env,
 	}, "", "  ")
-	return []file{
+	files := []file{
 		{echartsFile, s.ECharts, shell.WriteFile},
 		{"logo-svg.svg", logo, shell.WriteFile},
-		{goFile, fmt.Appendf(nil, goScript, strings.ReplaceAll(s.Go, "'", `'\''`)), shell.WriteProgram},
-		{specFile, append(spec, '\n'), shell.WriteFile},
-	}, err
+		standIn(goFile, goScript, s.Go),
+	}
+	if s.Gopls != "" {
+		files = append(files, standIn("bin/gopls", goplsScript, s.Gopls))
+	}
+	return append(files, file{specFile, append(spec, '\n'), shell.WriteFile}), err
+}
+
+func standIn(name, script, program string) file {
+	return file{name, fmt.Appendf(nil, script, strings.ReplaceAll(program, "'", `'\''`)), shell.WriteProgram}
 }

@@ -12,7 +12,7 @@ import (
 
 func TestWriteAndCheck(t *testing.T) {
 	data := t.TempDir()
-	s := Spec{GoNB: "/t/gonb", Source: "/my library", Path: []string{"/t/$x"}, Env: []string{"A=b=c"}, ECharts: []byte("js")}
+	s := Spec{GoNB: "/t/gonb", Source: "/my library", Tools: "/t/$x", Env: []string{"A=b=c"}, ECharts: []byte("js")}
 	if s.Check(data) == nil {
 		t.Error("a missing kernel passed")
 	}

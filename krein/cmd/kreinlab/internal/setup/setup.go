@@ -189,13 +189,13 @@ func (in *Installation) spec(interactive bool) kernelspec.Spec {
 		GoNB:      filepath.Join(in.tools(), toolchain.GoNB.Name()),
 		Go:        in.goCommand.Path,
 		Source:    in.Source.Dir,
-		Path:      []string{in.tools()},
+		Tools:     in.tools(),
 		Env:       toolchain.Settings,
 		ECharts:   in.echarts,
 		RawErrors: !interactive,
 	}
 	if interactive {
-		s.Path = append(s.Path, in.completion())
+		s.Gopls = filepath.Join(in.completion(), toolchain.Gopls.Name())
 	}
 	return s
 }

@@ -6,12 +6,17 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
 )
 
 func terminate(p *os.Process) error { return p.Signal(syscall.SIGTERM) }
+
+// Shield keeps the terminal's Ctrl-C from a Command, which then hears only our request to stop. Jupyter, told twice,
+// may exit before its kernels have.
+func Shield(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
 // Lock takes the lock at path, calling waiting once if another process has it. The lock is held until the returned
 // function is called or the process ends, so a crash leaves nothing to clear away.

@@ -27,14 +27,18 @@ func Command(ctx context.Context, dir string, env []string, name string, args ..
 
 // Output runs a Command and returns what it printed, trimmed. Its error ends with the program's last words.
 func Output(ctx context.Context, dir string, env []string, name string, args ...string) (string, error) {
+	return Capture(ctx, Command(ctx, dir, env, name, args...))
+}
+
+// Capture is Output for a Command that was prepared with ctx.
+func Capture(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := Command(ctx, dir, env, name, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		if ctx.Err() != nil {
 			return "", ctx.Err()
 		}
-		return "", fmt.Errorf("%s failed (%w)\n%s", filepath.Base(name), err, Tail(stdout.String()+stderr.String(), 20))
+		return "", fmt.Errorf("%s failed (%w)\n%s", filepath.Base(cmd.Path), err, tail(stdout.String()+stderr.String(), 20))
 	}
 	return strings.TrimSpace(stdout.String()), nil
 }
@@ -45,8 +49,8 @@ func Run(ctx context.Context, dir string, env []string, name string, args ...str
 	return err
 }
 
-// Tail returns the last n lines of text, indented.
-func Tail(text string, n int) string {
+// tail returns the last n lines of text, indented.
+func tail(text string, n int) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	return "    " + strings.Join(lines[max(0, len(lines)-n):], "\n    ")
 }
