@@ -23,6 +23,9 @@ const AnyPort = -1
 
 const usualPort, portsTried = 8888, 100
 
+// noAnnouncements turns off JupyterLab's news and its check for updates, which use the network and cover the notebook.
+const noAnnouncements = `{"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": true}}`
+
 // Server says how to serve JupyterLab.
 type Server struct {
 	Dir        string // the folder that it shows
@@ -45,14 +48,15 @@ func (j Jupyter) Serve(ctx context.Context, s Server, log io.Writer, ready func(
 	token := cmp.Or(os.Getenv("JUPYTER_TOKEN"), rand.Text())
 	// The token goes in a private file, since a command line can be read by other users. The folder comes first on
 	// Jupyter's path, so the user's settings hold except where they would turn the token off.
-	settings, err := json.Marshal(map[string]any{
-		"IdentityProvider": map[string]any{"token": token},
-		"LabApp":           map[string]any{"news_url": nil, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate"},
-	})
+	settings, err := json.Marshal(map[string]any{"IdentityProvider": map[string]string{"token": token}})
 	if err != nil {
 		return err
 	}
-	config, err := shell.Scratch(map[string][]byte{"jupyter_server_config.json": settings, "jupyter_lab_config.json": settings})
+	config, err := shell.Scratch(map[string][]byte{
+		"jupyter_server_config.json": settings,
+		"jupyter_lab_config.json":    settings,
+		"labconfig/page_config.json": []byte(noAnnouncements),
+	})
 	if err != nil {
 		return err
 	}
