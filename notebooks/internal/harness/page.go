@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -80,6 +81,10 @@ func Browse(t testing.TB, address string) *Page {
 	return p
 }
 
+// thrownByJupyterLab matches an exception whose innermost frame is in JupyterLab's code. Its debugger throws one
+// whenever a kernel cannot be debugged.
+var thrownByJupyterLab = regexp.MustCompile(`\A.*\n\s+at .*/static/lab/`)
+
 func (p *Page) record(e *proto.RuntimeExceptionThrown) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -87,10 +92,12 @@ func (p *Page) record(e *proto.RuntimeExceptionThrown) {
 	if thrown := e.ExceptionDetails.Exception; thrown != nil {
 		text += " " + thrown.Description
 	}
-	p.errors = append(p.errors, text)
+	if !thrownByJupyterLab.MatchString(text) {
+		p.errors = append(p.errors, text)
+	}
 }
 
-// ScriptErrors returns the exceptions that the page's scripts have not caught.
+// ScriptErrors returns the exceptions that the page's scripts have not caught, apart from JupyterLab's own.
 func (p *Page) ScriptErrors() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -1,0 +1,139 @@
+package notebooks
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/kreinlab/kreinlab/notebooks/internal/harness"
+)
+
+var update = flag.Bool("update", false, "replace each tutorial that runs well with its executed version")
+
+const largestNotebook = 1_000_000 // bytes
+
+// machinePath matches the start of a path in one of the usual places, but not the middle of base64 or of an address.
+var machinePath = regexp.MustCompile(`(^|[^\w+/.~-])/(home|Users|root|tmp|var|private|opt|usr|work)/[\w./-]*`)
+
+func tutorials(t *testing.T) []string {
+	t.Helper()
+	names, err := filepath.Glob("*.ipynb")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no tutorials found: %v", err)
+	}
+	return names
+}
+
+// TestTutorialsRun executes a copy of each tutorial in the real kernel, with no models cached.
+func TestTutorialsRun(t *testing.T) {
+	launcher := harness.NewLauncher(t)
+	for _, name := range tutorials(t) {
+		t.Run(strings.TrimSuffix(name, ".ipynb"), func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
+				t.Fatal(err)
+			}
+			run := launcher.Command("run", "-out", dir, filepath.Join(dir, name))
+			run.Env = append(run.Env, "KREINLAB_CACHE="+t.TempDir())
+			if out, err := run.CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, out)
+			}
+			executed := readFile(t, filepath.Join(dir, name))
+			for _, flaw := range flaws(executed) {
+				t.Error(flaw)
+			}
+			if *update && !t.Failed() {
+				if err := os.WriteFile(name, executed, 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func TestTutorialsAreFitToPublish(t *testing.T) {
+	for _, name := range tutorials(t) {
+		for _, flaw := range flaws(readFile(t, name)) {
+			t.Errorf("%s: %s (the package comment says how to refresh it)", name, flaw)
+		}
+	}
+}
+
+func TestFlawsAreNoticed(t *testing.T) {
+	const sound = `{"metadata": {"kernelspec": {"name": "kreinlab"}}, "cells": [{"cell_type": "code", "metadata": {},
+		"execution_count": 1, "outputs": [{"output_type": "stream", "name": "stdout", "text": ["AA/tmp/A=\n", "ok"]}]}]}`
+	if found := flaws([]byte(sound)); found != nil {
+		t.Fatal(found)
+	}
+	for want, edit := range map[string][2]string{
+		"bytes":       {"ok", strings.Repeat("x", largestNotebook)},
+		"kernel":      {"kreinlab", "gonb"},
+		"in order":    {`count": 1`, `count": null`},
+		"timings":     {`"metadata": {},`, `"metadata": {"execution": {}},`},
+		"error":       {"stream", "error"},
+		"stderr":      {"stdout", "stderr"},
+		"/home/ada/x": {"ok", "/home/ada/x"},
+		"no outputs":  {"outputs", "other"},
+	} {
+		if found := flaws([]byte(strings.Replace(sound, edit[0], edit[1], 1))); len(found) != 1 || !strings.Contains(found[0], want) {
+			t.Errorf("want one flaw about %q, got %q", want, found)
+		}
+	}
+}
+
+// flaws lists what makes an executed notebook unfit to commit.
+func flaws(content []byte) (found []string) {
+	report := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	var notebook struct {
+		Metadata struct{ Kernelspec struct{ Name string } }
+		Cells    []struct {
+			Type     string `json:"cell_type"`
+			Count    int    `json:"execution_count"`
+			Metadata map[string]any
+			Source   any
+			Outputs  []map[string]any
+		}
+	}
+	if err := json.Unmarshal(content, &notebook); err != nil {
+		return []string{err.Error()}
+	}
+	if len(content) >= largestNotebook {
+		report("%d bytes is too large", len(content))
+	}
+	if name := notebook.Metadata.Kernelspec.Name; name != "kreinlab" {
+		report("the kernel is %q", name)
+	}
+	count, outputs := 0, 0
+	for _, cell := range notebook.Cells {
+		if path := machinePath.FindString(fmt.Sprint(cell.Source, cell.Outputs)); path != "" {
+			report("a cell holds the path %s", path)
+		}
+		if cell.Type != "code" {
+			continue
+		}
+		if count++; cell.Count != count {
+			report("code cell %d was not run in order", count)
+		}
+		if cell.Metadata["execution"] != nil {
+			report("code cell %d records timings", count)
+		}
+		for _, output := range cell.Outputs {
+			outputs++
+			if output["output_type"] == "error" {
+				report("code cell %d ends in an error: %v", count, output["evalue"])
+			} else if output["name"] == "stderr" {
+				report("code cell %d prints to stderr: %v", count, output["text"])
+			}
+		}
+	}
+	if outputs == 0 {
+		report("there are no outputs")
+	}
+	return found
+}
