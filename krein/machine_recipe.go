@@ -156,7 +156,7 @@ func (r MachineRecipe) Fit(ctx context.Context, data *Data) (*Machine, error) {
 	}
 	train, rows := data.counted()
 	classes, targets, err := r.targets(train)
-	if err = cmp.Or(err, checkWholeMatrix(ctx, r.method.name(), train.Len())); err != nil {
+	if err = cmp.Or(err, checkDecomposable(ctx, r.method.name(), train.Len())); err != nil {
 		return nil, err
 	}
 	k, err := r.kernel.matrix(ctx, train)

@@ -21,13 +21,6 @@ const (
 	squared    repairKind = "square"
 )
 
-// checkWholeMatrix refuses a method that holds the Gram matrix, its eigenvectors and their workspace, if they
-// would not fit.
-func checkWholeMatrix(ctx context.Context, method string, n int) error {
-	const matrices = 5
-	return limit.Check(ctx, limit.Floats(matrices, n, n), fmt.Sprintf("%s on %d rows", method, n), "use a Sample of the rows, or a Nyström method")
-}
-
 // rememberWeighted is remember for a square matrix's worth of results that depend on the sample weights too.
 func rememberWeighted[T any](ctx context.Context, what string, kernel Kernel, data *Data, compute func() (T, error)) (T, error) {
 	weights, _ := digest.Of(data.weights)

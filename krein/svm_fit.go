@@ -58,7 +58,7 @@ func (f *svmFit) prepareMatrix(ctx context.Context) (err error) {
 		f.source, err = f.kernel.source(ctx, f.train)
 		return err
 	}
-	if err := checkWholeMatrix(ctx, f.method.name(), f.train.Len()); err != nil {
+	if err := checkDecomposable(ctx, f.method.name(), f.train.Len()); err != nil {
 		return err
 	}
 	m, err := f.kernel.matrix(ctx, f.train)
