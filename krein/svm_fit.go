@@ -36,7 +36,7 @@ func (r SVMRecipe) Fit(ctx context.Context, data *Data) (*SVM, error) {
 		run = fit.oneAgainstOne
 	}
 	err := run(ctx)
-	if err != nil && !errors.Is(err, ErrNotConverged) {
+	if fit.record.Expansion.Biases == nil {
 		return nil, err
 	}
 	return &SVM{fit.record}, err

@@ -163,6 +163,13 @@ func TestThreeClassesOfOnePointEach(t *testing.T) {
 	}
 }
 
+// Scaling a kernel leaves ν-SVC's answer alone, even when that puts the whole margin below the tolerance.
+func TestNuSVCFindsANarrowMargin(t *testing.T) {
+	data := krein.Moons(60, 0.2, 1)
+	want := fittedScores(t, krein.NuSVC(krein.RBF(1)).Tolerance(1e-9), data, data)
+	sameScores(t, "a small kernel", fittedScores(t, krein.NuSVC(krein.RBF(1).Scale(1e-5)), data, data), want, 0.02)
+}
+
 func TestSVRWithEveryRowInItsTube(t *testing.T) {
 	data := labelledRows([]float64{3, 3.1, 3.05}, 0, 1, 2)
 	svm, path := krein.Must(krein.SVR(krein.RBF(1)).Fit(t.Context(), data)), filepath.Join(t.TempDir(), "model")

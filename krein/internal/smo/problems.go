@@ -3,6 +3,7 @@ package smo
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -50,13 +51,12 @@ func NuClassify(ctx context.Context, k gram.Source, y, weight []float64, nu floa
 		}
 		v.pour(sign * nu * floats.Sum(weight) / 2)
 	}
-	solution, multipliers, err := minimise(ctx, k, v, options)
+	solution, margin, err := findMargin(ctx, k, v, options)
 	if solution == nil {
 		return nil, err
 	}
-	margin := (multipliers[0] - multipliers[1]) / 2
 	if !(margin > solution.Gap/2) {
-		return nil, fmt.Errorf("ν = %g leaves no margin between the classes (%.2g, known to within %.2g): raise ν or lower Tolerance; if the kernel is indefinite use KreinSVC",
+		return nil, fmt.Errorf("ν = %g leaves no margin between the classes (%.2g, known to within %.2g): raise ν, or if the kernel is indefinite use Flip",
 			nu, margin, solution.Gap/2)
 	}
 	for i := range solution.Coefficients {
@@ -65,6 +65,29 @@ func NuClassify(ctx context.Context, k gram.Source, y, weight []float64, nu floa
 	solution.Bias /= margin
 	solution.Objective /= margin * margin
 	return solution, err
+}
+
+// findMargin solves ν-SVC before its scaling. Dividing by the margin magnifies the gap, so a solution whose
+// margin is not well above its gap is refined, a few times at most.
+func findMargin(ctx context.Context, k gram.Source, v *variables, options Options) (*Solution, float64, error) {
+	const refinements, clearance = 3, 100
+	steps := 0
+	for round := 0; ; round++ {
+		solution, multipliers, err := minimise(ctx, k, v, options)
+		if solution == nil {
+			return nil, 0, err
+		}
+		solution.Steps += steps
+		margin := (multipliers[0] - multipliers[1]) / 2
+		if err != nil || round == refinements || math.Abs(margin) >= clearance*solution.Gap {
+			return solution, margin, err
+		}
+		steps, options.Tolerance = solution.Steps, solution.Gap/clearance
+		if options.MaxSteps > 0 {
+			options.MaxSteps = max(1, options.MaxSteps-steps)
+		}
+		clear(v.gradient) // the linear term, from which minimise starts
+	}
 }
 
 // Regress solves ε-SVR: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁ with |β_i| ≤ c·weight_i and Σβ = 0.
