@@ -10,8 +10,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
-	"github.com/kreinlab/kreinlab/krein/internal/repair"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
+	"github.com/kreinlab/kreinlab/krein/internal/repair"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
-	"github.com/kreinlab/kreinlab/krein/internal/repair"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
+	"github.com/kreinlab/kreinlab/krein/internal/repair"
 )
 
 // Problem is one fit for each row of Targets.

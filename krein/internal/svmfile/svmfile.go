@@ -11,10 +11,22 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
-// The values of svm_type and kernel_type.
+// The values of svm_type.
 const (
-	CSVC, NuSVC, OneClass, EpsilonSVR, NuSVR      = "c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr"
-	Linear, Polynomial, RBF, Sigmoid, Precomputed = "linear", "polynomial", "rbf", "sigmoid", "precomputed"
+	CSVC       = "c_svc"
+	NuSVC      = "nu_svc"
+	OneClass   = "one_class"
+	EpsilonSVR = "epsilon_svr"
+	NuSVR      = "nu_svr"
+)
+
+// The values of kernel_type.
+const (
+	Linear      = "linear"
+	Polynomial  = "polynomial"
+	RBF         = "rbf"
+	Sigmoid     = "sigmoid"
+	Precomputed = "precomputed"
 )
 
 // Model is a file's contents, in LIBSVM's conventions.
