@@ -61,14 +61,14 @@ func serialNames(columns []int) []string {
 	return names
 }
 
-// WriteLIBSVM writes data as LIBSVM text, which svm-train reads, with every number exact. A Gram matrix or
+// WriteLIBSVM writes d as LIBSVM text, which svm-train reads, with every number exact. A Gram matrix or
 // block is written in the precomputed-kernel form. The format has no place for names or weights: text labels
 // are written as their numbers in [Data.Y], and data without labels gets the label 0. The file is replaced
 // atomically.
-func WriteLIBSVM(path string, data *Data) error {
-	err := data.Err()
+func (d *Data) WriteLIBSVM(path string) error {
+	err := d.Err()
 	if err == nil {
-		err = atomicfile.Write(path, func(w io.Writer) error { return svmtext.Write(w, data.x, data.y, data.IsGram()) })
+		err = atomicfile.Write(path, func(w io.Writer) error { return svmtext.Write(w, d.x, d.y, d.IsGram()) })
 	}
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)

@@ -69,7 +69,7 @@ func TestWriteLIBSVMReadsBackExactly(t *testing.T) {
 	sparse := Must(fileWith(t, "1 2:3\n2 1:1\n3 5:1\n").Load()).Rows(1, 0)
 	path := filepath.Join(t.TempDir(), "out")
 	for _, d := range []*Data{moons, gram, emptyLastColumn, sparse} {
-		if err := WriteLIBSVM(path, d); err != nil {
+		if err := d.WriteLIBSVM(path); err != nil {
 			t.Fatal(err)
 		}
 		if back := Must(Read(path).Load()); !mat.Equal(back.X(), d.X()) || !slices.Equal(back.Y(), d.Y()) || back.IsGram() != d.IsGram() {
@@ -79,7 +79,7 @@ func TestWriteLIBSVMReadsBackExactly(t *testing.T) {
 	if got := string(Must(os.ReadFile(path))); got != "2 1:1 5:0\n1 2:3\n" {
 		t.Errorf("wrote %q", got)
 	}
-	if WriteLIBSVM(path, nil) == nil {
-		t.Error("wrote nil data")
+	if moons.Rows(-1).WriteLIBSVM(path) == nil {
+		t.Error("wrote invalid data")
 	}
 }

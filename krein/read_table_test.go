@@ -51,6 +51,8 @@ func TestReadTableAsPeopleSaveIt(t *testing.T) {
 		"title":                 "Birds of the north, 2020\n\n" + plain,
 		"padded title":          "Birds,,\n,,\n" + plain,
 		"titles":                "Birds\nExported,today\nBy,hand\n" + plain,
+		"details above":         "Year,2020,\n" + plain,
+		"Fortran":               swap("1.5", "0.15D+01"),
 		"year as title":         "2020\n" + plain,
 		"two-tier header":       "Sizes,,Class\n" + plain,
 		"comments":              "# one, two, three\n#four\n" + swap("3,4", "# checked, \"twice\n3,4"),
@@ -90,6 +92,7 @@ func TestReadFindsOutWhetherThereIsAHeader(t *testing.T) {
 	} {
 		wantRead(t, fileWith(t, contents).LabelAt(-1), want)
 	}
+	wantRead(t, fileWith(t, "Source,lab\nYear,2020\nx,y\n1,2\n").Label("y"), "x | 1 | 2")
 	wantRead(t, fileWith(t, "#f00,1\n#0f0,2\n").LabelAt(0), " | 1; 2 | #f00,#0f0")
 	wantRead(t, fileWith(t, "cap,eat\nred,no\ntan,yes\n").LabelAt(1).OneHot(), "cap=red,cap=tan | 1 0; 0 1 | no,yes")
 	wantRead(t, fileWith(t, "red,no\ntan,yes\nred,no\n").LabelAt(1).OneHot(), "x1=red,x1=tan | 1 0; 0 1; 1 0 | no,yes,no")
@@ -104,6 +107,8 @@ func TestReadAsksWhenInDoubt(t *testing.T) {
 	}{
 		{"0,1,2\n3,4,5\n", "Header(true)", func(r Reader) Reader { return r.Header(true) }, "0,1,2 | 3 4 5 |"},
 		{"0,1,2\n3,4,5\n", "Header(false)", func(r Reader) Reader { return r.Header(false) }, " | 0 1 2; 3 4 5 |"},
+		{"2019,2020,2021\n5,7,3\n", "Header(true)", func(r Reader) Reader { return r.Header(true) }, "2019,2020,2021 | 5 7 3 |"},
+		{"a,b\n1,2,3\n", "line 1 has 2 values", func(r Reader) Reader { return r.IgnoreLines(1) }, " | 1 2 3 |"},
 		{"7,x,3\n4,5,6\n", "Header(true)", func(r Reader) Reader { return r.Header(true) }, "7,x,3 | 4 5 6 |"},
 		{"a;b\n1,234;5\n", "Decimal(',')", func(r Reader) Reader { return r.Decimal(',') }, "a,b | 1.234 5 |"},
 		{"a;b\n1.234;5\n", "Decimal(',')", func(r Reader) Reader { return r.Decimal(',') }, "a,b | 1234 5 |"},

@@ -34,7 +34,7 @@ func newLIBSVM(t *testing.T, train, test *krein.Data) libsvm {
 		t.Skip("svm-train is not on the PATH: install LIBSVM (Debian's libsvm-tools) to compare with it")
 	}
 	l := libsvm{t, t.TempDir()}
-	if err := errors.Join(krein.WriteLIBSVM(l.path("train"), train), krein.WriteLIBSVM(l.path("test"), test)); err != nil {
+	if err := errors.Join(train.WriteLIBSVM(l.path("train")), test.WriteLIBSVM(l.path("test"))); err != nil {
 		t.Fatal(err)
 	}
 	return l

@@ -136,7 +136,7 @@ func files(train, test string) input {
 			return "", err
 		}
 		path = filepath.Join(j.Folder, name)
-		return path, krein.WriteLIBSVM(path, data.Sample(300, 1))
+		return path, data.Sample(300, 1).WriteLIBSVM(path)
 	}
 	return func(j *job) (err error) {
 		if j.Train, err = place(j, train); err == nil {

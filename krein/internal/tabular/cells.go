@@ -19,6 +19,7 @@ var (
 
 var (
 	errorValue = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
+	fortran    = regexp.MustCompile(`^([-+]?\d*\.\d*)[dD]([-+]\d+)$`)
 	grouped    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:([.,' ’])\d{3})+(?:[.,]\d+)?$`)
 )
 
@@ -45,12 +46,13 @@ type numberStyle struct {
 }
 
 // parse reads a number as a spreadsheet may write it: with grouped thousands, a true minus sign or
-// full-width digits.
+// full-width digits. Fortran's 1.5D+00 is a number too.
 func (s numberStyle) parse(cell []byte) (float64, bool) {
 	if value, ok := input.Number(cell, s.point); ok || !slices.ContainsFunc(cell, func(b byte) bool { return b-'0' <= 9 || b == 0xef }) {
 		return value, ok
 	}
 	text := strings.Replace(width.Fold.String(input.Text(cell)), "−", "-", 1)
+	text = fortran.ReplaceAllString(text, "${1}e$2")
 	if match := grouped.FindStringSubmatch(text); match != nil {
 		if mark := match[1]; mark[0] != s.point && (s.settled || mark != "." && mark != ",") {
 			whole, fraction, _ := strings.Cut(text, string(s.point))

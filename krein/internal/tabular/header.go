@@ -96,13 +96,25 @@ func (r *reader) countPreamble() int {
 		case !rec.fits(r.width):
 		case isNumber(rec.cells[leading]), r.Header != nil && !*r.Header:
 			return i
-		case hasGaps && nextFilled > filled && (2*filled <= r.width || !hasNumber(rec)) && !hasNumber(next):
+		case hasGaps && nextFilled > filled && !hasNumber(next), r.isAboveNamedHeader(i):
 		case hasGaps && 2*filled <= r.width && !r.namedIn(rec):
 		default:
 			return i
 		}
 	}
 	return len(r.body) - 1
+}
+
+// isAboveNamedHeader reports whether record i is one of a few lines, such as "Source,lab", above a header
+// that has a name the caller asked for.
+func (r *reader) isAboveNamedHeader(i int) bool {
+	const most = 20
+	lines := r.body[i:min(len(r.body), i+most)]
+	at := slices.IndexFunc(lines, r.namedIn)
+	if at < 1 || at == len(lines)-1 || hasNumber(lines[at]) {
+		return false
+	}
+	return hasNumber(lines[at+1]) && !slices.ContainsFunc(lines[:at], func(rec record) bool { return isNumber(rec.cells[0]) })
 }
 
 // namesAbove recognises two headers that look like titles: NumPy's, which is a comment, and R's, which has
@@ -122,7 +134,7 @@ func (r *reader) namesAbove(rec record) [][]byte {
 		return nil
 	}
 	first := columnOf(r.body, 0)
-	if distinct(first) && (kindOf(first) == textual || counts(first, 1)) {
+	if len(first) >= 3 && distinct(first) && (kindOf(first) == textual || counts(first, 1)) {
 		return append([][]byte{nil}, cells...)
 	}
 	return nil
@@ -192,7 +204,7 @@ func (r *reader) isHeader(first record, below []record) (bool, error) {
 		if e.fractions || e.odd {
 			return true, nil
 		}
-	case e.odd && (allWhole || series), e.fractions && (numbered || series && allWhole):
+	case e.odd && (allWhole || series), e.fractions && (numbered || series && allWhole), series && isScale(e.numbers, below):
 		// the numbers could be names
 	default:
 		return false, nil
@@ -251,6 +263,13 @@ func counts(cells [][]byte, from int) bool {
 		}
 	}
 	return len(cells) > 0
+}
+
+// isScale reports whether monotonic numbers are too regular for chance, as the row below them is not.
+func isScale(cells [][]byte, below []record) bool {
+	from, _ := strconv.Atoi(string(cells[0]))
+	regular := len(cells) >= 8 || counts(cells, from) && (len(cells) >= 5 || from >= 1000)
+	return regular && len(below) > 0 && !monotonic(slices.DeleteFunc(slices.Clone(below[0].cells), func(cell []byte) bool { return !isNumber(cell) }))
 }
 
 // monotonic reports whether the cells are numbers that only rise or only fall, as years or wavelengths do.
