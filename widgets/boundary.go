@@ -38,7 +38,7 @@ type BoundaryChart struct {
 // along its two leading principal components, onto which the points are projected.
 // It is an error if the data is a Gram matrix, or if a model cannot predict its features.
 func Boundary(data *krein.Data, models ...krein.Model) BoundaryChart {
-	b := BoundaryChart{data: data, models: slices.Clone(models), resolution: 96, mostPoints: 1000}
+	b := BoundaryChart{data: data, models: slices.Clone(models), mostPoints: 1000}
 	b.features("Boundary", data)
 	for i, model := range models {
 		b.require(!isNil(model), "Boundary: model %d is nil", i+1)
@@ -120,7 +120,8 @@ func (b BoundaryChart) Columns(n int) BoundaryChart {
 	return b
 }
 
-// Resolution sets how many columns of points each model is asked about, from 8 to 1,000. The default is 96.
+// Resolution sets how many columns of points each model is asked about, from 8 to 1,000.
+// The default is 128, or 80 in [Frames], to keep the notebook small.
 func (b BoundaryChart) Resolution(n int) BoundaryChart {
 	b.require(n >= 8 && n <= 1000, "Resolution(%d): must be from 8 to 1000", n)
 	b.resolution = n

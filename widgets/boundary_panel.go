@@ -168,11 +168,15 @@ func (t *terrain) groupLook(group int) (string, scene.Style) {
 	case t.measured:
 		return "", scene.Style{Colour: scene.Sequential(float64(group) / labelShades), Shape: scene.Circle}
 	}
-	name := t.classes[group]
-	if _, err := strconv.ParseFloat(name, 64); err == nil {
-		name = "class " + strings.Replace(name, "-", "−", 1)
+	return className(t.classes[group]), scene.Style{Colour: scene.ColourOf(group), Shape: scene.ShapeOf(group)}
+}
+
+// className keeps a bare number out of the legend.
+func className(label string) string {
+	if _, err := strconv.ParseFloat(label, 64); err == nil {
+		return "class " + strings.Replace(label, "-", "−", 1)
 	}
-	return name, scene.Style{Colour: scene.ColourOf(group), Shape: scene.ShapeOf(group)}
+	return label
 }
 
 func failure(v verdict) string {

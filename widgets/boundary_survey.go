@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
@@ -47,6 +46,12 @@ type verdict struct {
 
 // survey evaluates the models.
 func (b BoundaryChart) survey(ctx context.Context) (*terrain, error) {
+	if b.resolution == 0 {
+		b.resolution = 128
+		if ctx.Value(inFrames{}) != nil {
+			b.resolution = 80
+		}
+	}
 	t := &terrain{BoundaryChart: b, plane: plane.Of(b.data)}
 	x, y := t.plane.Project(b.data)
 	t.points = t.sample(b.data, x, y)
@@ -145,7 +150,7 @@ func (t *terrain) readLabels(verdicts []verdict) {
 	if len(verdicts) > 0 {
 		t.measured = len(values) > 2 && !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Classes != nil })
 	} else {
-		t.measured = len(values) > 10 && hasNumericLabels(t.data) && (len(values) > 30 || !allWhole(values))
+		t.measured = len(values) > 10 && plane.Numeric(t.data) && (len(values) > 30 || !allWhole(values))
 	}
 	if t.measured {
 		return
@@ -162,19 +167,9 @@ func (t *terrain) readLabels(verdicts []verdict) {
 	}
 }
 
-func hasNumericLabels(data *krein.Data) bool {
-	values := data.Classes()
-	for i, name := range data.ClassNames() {
-		if v, err := strconv.ParseFloat(name, 64); err != nil || v != values[i] {
-			return false
-		}
-	}
-	return true
-}
-
 // trace finds the model's boundary. A regressor on two numeric labels changes its answer halfway between them.
 func (t *terrain) trace(ctx context.Context, model krein.Model, v *verdict) (err error) {
-	if values := t.data.Classes(); v.Classes == nil && len(values) == 2 && hasNumericLabels(t.data) {
+	if values := t.data.Classes(); v.Classes == nil && len(values) == 2 && plane.Numeric(t.data) {
 		v.threshold = (values[0] + values[1]) / 2
 	}
 	switch {
@@ -196,9 +191,17 @@ func (t *terrain) labelRange() scene.Axis {
 	return scene.Axis{Min: values[0], Max: values[len(values)-1]}
 }
 
+// percent rounds to a tenth, but keeps 100% for what is perfect.
+func percent(fraction float64) string {
+	if fraction > 1-1e-12 {
+		return "100%"
+	}
+	return fmt.Sprintf("%.1f%%", min(100*fraction, 99.9))
+}
+
 // scores measures the model on the data, where it can be measured.
 func (t *terrain) scores(ctx context.Context, model krein.Model, v verdict) []string {
-	metric, write := krein.Accuracy(), func(a float64) string { return fmt.Sprintf("%.1f%%", math.Floor(1000*a+1e-9)/10) }
+	metric, write := krein.Accuracy(), percent
 	if t.measured {
 		metric, write = krein.RMSE(), func(e float64) string { return scene.Number(e, 3) }
 	} else if v.Classes == nil {
@@ -245,7 +248,8 @@ func (t *terrain) findSupport(ctx context.Context, model krein.Model, v *verdict
 	if vectors == nil || vectors.Len() == 0 {
 		return nil
 	}
-	v.margins = len(v.Classes) == 2 && len(t.data.Classes()) >= 2 && !strings.HasPrefix(nameOf(model), "One-class")
+	// A calibrated machine scores log-odds, whose levels ±1 are not its margins.
+	v.margins = len(v.Classes) == 2 && !v.Calibrated && !strings.HasPrefix(nameOf(model), "One-class")
 	supports := map[contour.Point]bool{}
 	x, y := t.plane.Project(vectors)
 	for i := range x {

@@ -48,6 +48,9 @@ func (s Sequence) Show() error { return reeler(s.reel).show() }
 // Save writes all frames as .html, or the starting frame as .svg, .png or .pdf.
 func (s Sequence) Save(path string) error { return reeler(s.reel).save(path) }
 
+// inFrames marks the context of a figure that is one of many, and so should be frugal.
+type inFrames struct{}
+
 func (s Sequence) reel(ctx context.Context) (web.Reel, error) {
 	s.require(len(s.figures) > 0, "Frames(%q): there are no frames; call Add and keep its result", s.name)
 	if !s.require(s.start < len(s.figures), "Start(%d): there are only %d frames", s.start, len(s.figures)) {
@@ -58,7 +61,7 @@ func (s Sequence) reel(ctx context.Context) (web.Reel, error) {
 		reel.Start = len(s.figures) - 1
 	}
 	for i, figure := range s.figures {
-		f, err := describe(ctx, figure)
+		f, err := describe(context.WithValue(ctx, inFrames{}, true), figure)
 		if err != nil {
 			return web.Reel{}, fmt.Errorf("%w (in the frame %q)", err, s.labels[i])
 		}

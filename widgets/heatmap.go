@@ -113,4 +113,3 @@ func cellLabels(field *scene.Field, values []float64) []scene.Layer {
 	}
 	return layers
 }
-

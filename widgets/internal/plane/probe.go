@@ -12,10 +12,11 @@ import (
 
 // Answers is what a model says at each of some points.
 type Answers struct {
-	Scores  []float64 // the first column of the scores, or NaN where the model failed
-	Regions []int     // the index in Classes, 0 if there are none, or −1 where the model failed
-	Classes []string  // nil in regression
-	Failure error     // the first reason why the model failed at a point
+	Scores     []float64 // the first column of the scores, or NaN where the model failed
+	Regions    []int     // the index in Classes, 0 if there are none, or −1 where the model failed
+	Classes    []string  // nil in regression
+	Calibrated bool      // the model gives probabilities
+	Failure    error     // the first reason why the model failed at a point
 }
 
 // Probe asks the model about the points. A model refuses a whole batch for one
@@ -64,7 +65,7 @@ func (p Plane) predict(ctx context.Context, model krein.Model, points []contour.
 }
 
 func (a *Answers) record(from int, prediction *krein.Prediction) {
-	a.Classes = prediction.ClassNames()
+	a.Classes, a.Calibrated = prediction.ClassNames(), prediction.Probabilities() != nil
 	scores, classes := prediction.Scores(), prediction.Classes()
 	for i, value := range prediction.Values() {
 		a.Scores[from+i], a.Regions[from+i] = scores.At(i, 0), max(0, slices.Index(classes, value))

@@ -34,10 +34,8 @@ func Arrange(f Figure) Figure {
 		}
 	}
 	f.Columns = max(1, min(f.Columns, n))
-	f.PanelWidth = max(200, math.Floor((920+Gap)/float64(f.Columns)-Gap))
-	if f.Columns == 1 {
-		f.PanelWidth = 660
-	}
+	total := [...]float64{660, 940, 1100}[min(f.Columns, 3)-1]
+	f.PanelWidth = max(200, math.Floor((total+Gap)/float64(f.Columns)-Gap))
 	for i := range f.Panels {
 		p := &f.Panels[i]
 		p.fit()
@@ -51,10 +49,28 @@ func Arrange(f Figure) Figure {
 		p.Legend = legend(p.Layers)
 		p.Layers = p.drawable()
 	}
+	f.level()
 	if !f.shareLegend() {
 		f.trimLegends()
 	}
 	return f
+}
+
+// level gives the panels of a row that may have any shape the height of the tallest that may not.
+func (f *Figure) level() {
+	for row := range slices.Chunk(f.Panels, f.Columns) {
+		height := 0.0
+		for _, p := range row {
+			if p.Aspect > 0 {
+				height = max(height, p.Height)
+			}
+		}
+		for i := range row {
+			if p := &row[i]; p.Aspect == 0 && height > 160 {
+				p.Aspect, p.Height = height/(f.PanelWidth-p.Margin.Left-p.Margin.Right), height
+			}
+		}
+	}
 }
 
 // Steady gives the panels that hold the same place in each figure the same
@@ -110,9 +126,9 @@ func (p *Panel) fit() {
 func Balance(x, y *Axis) float64 {
 	const flattest, tallest = 0.6, 1.0
 	if aspect := y.span() / x.span(); aspect < flattest {
-		y.stretch(flattest / aspect)
+		y.Stretch(flattest / aspect)
 	} else if aspect > tallest {
-		x.stretch(aspect / tallest)
+		x.Stretch(aspect / tallest)
 	}
 	return min(max(y.span()/x.span(), flattest), tallest)
 }

@@ -57,8 +57,8 @@ func (a Axis) Fraction(v float64) float64 {
 
 func (a Axis) span() float64 { return a.forward(a.Max) - a.forward(a.Min) }
 
-// stretch lengthens the axis about its middle.
-func (a *Axis) stretch(factor float64) {
+// Stretch lengthens the axis about its middle.
+func (a *Axis) Stretch(factor float64) {
 	extra := a.span() * (factor - 1) / 2
 	a.Min, a.Max = a.inverse(a.forward(a.Min)-extra), a.inverse(a.forward(a.Max)+extra)
 }

@@ -42,14 +42,17 @@ func bundle(names ...string) string {
 	return out.String()
 }
 
-// runtime returns the global name of the script's entry points, and an expression
+// define returns a global name for the entry points of some scripts, and an expression
 // that defines them once for the page. Any output may be the first, so each holds it.
 // The name has a checksum, since a notebook may hold outputs of several versions.
-var runtime = sync.OnceValues(func() (name, definition string) {
-	code := fmt.Sprintf("const css=%q;\n%sreturn {show,update};", strings.ReplaceAll(bundle("figure.css"), "\n", ""),
-		bundle("page.js", "legend.js", "series.js", "zoom.js", "panel.js", "figure.js"))
+func define(entryPoints, style string, scripts ...string) (name, definition string) {
+	code := fmt.Sprintf("const css=%q;\n%sreturn %s;", strings.ReplaceAll(bundle(style), "\n", ""), bundle(scripts...), entryPoints)
 	name = fmt.Sprintf("window.kreinlab%08x", crc32.ChecksumIEEE([]byte(code)))
 	return name, fmt.Sprintf("(%s??=(()=>{\n%s})())", name, code)
+}
+
+var runtime = sync.OnceValues(func() (name, definition string) {
+	return define("{show,update}", "figure.css", "element.js", "page.js", "legend.js", "series.js", "zoom.js", "panel.js", "figure.js")
 })
 
 // Fragment returns the HTML of a notebook output. Update can redraw it if id is not empty.

@@ -1,6 +1,7 @@
 // A figure: its panels, its slider, and the entry points that outputs call.
+import { make } from "./element.js";
 import { drawLegend } from "./legend.js";
-import { isDark, loadECharts, make, unpack } from "./page.js";
+import { isDark, loadECharts, unpack } from "./page.js";
 import { Panel } from "./panel.js";
 import { css } from "./types.js";
 
@@ -82,8 +83,6 @@ export class Figure {
       select(range.valueAsNumber);
       this.draw();
     };
-    // The attribute keeps JupyterLab's shortcuts, such as the arrow keys, away from the controls.
-    this.element.dataset.lmSuppressShortcuts = "true";
     select(this.index);
   }
 
@@ -147,8 +146,8 @@ export async function show(root, packed) {
  * @param {string} id
  * @param {string} packed
  */
-export function update(id, packed) {
+export async function update(id, packed) {
   for (const root of document.querySelectorAll(`.kreinlab-figure[data-live="${id}"]`)) {
-    if (root instanceof HTMLElement) show(root, packed);
+    if (root instanceof HTMLElement) await show(root, packed);
   }
 }

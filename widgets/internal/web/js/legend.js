@@ -1,5 +1,5 @@
 // Legends and colour keys. They are HTML, so they wrap and take the keyboard.
-import { make } from "./page.js";
+import { make } from "./element.js";
 
 /** @type {Record<string, string>} */
 const outlines = {

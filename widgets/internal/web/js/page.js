@@ -1,23 +1,10 @@
-// What figures need from the page: ECharts, the theme, and elements.
+// What figures need from the page: ECharts, their data and the theme.
+import { serverConfig } from "./element.js";
 
 export const font = "Helvetica,Arial,Liberation Sans,DejaVu Sans,sans-serif";
 
 /** @type {any} */
 export const page = window;
-
-/**
- * Makes an element. Text is only ever set as text.
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {Element | null} parent
- */
-export function make(tag, parent, className = "", text = "") {
-  const element = document.createElement(tag);
-  element.className = className;
-  element.textContent = text;
-  parent?.append(element);
-  return element;
-}
 
 /** @type {Promise<boolean> | undefined} */
 let loading;
@@ -25,7 +12,7 @@ let loading;
 /** Finds ECharts on the page, in the kernel's folder or at go-echarts' host, in that order. */
 export function loadECharts() {
   loading ??= (async () => {
-    const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+    const config = serverConfig();
     /** @type {[string, RequestInit][]} */
     const sources = [["https://go-echarts.github.io/go-echarts-assets/assets/echarts.min.js", {}]];
     if (config.baseUrl) {

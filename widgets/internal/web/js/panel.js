@@ -1,6 +1,7 @@
 // One panel: its heading, its ECharts chart, its tooltips and its legend.
+import { make } from "./element.js";
 import { drawLegend } from "./legend.js";
-import { font, make, number, page } from "./page.js";
+import { font, number, page } from "./page.js";
 import { levelsOf, recolour, seriesOf } from "./series.js";
 import { enableZoom, rangeOf, wholeView } from "./zoom.js";
 
@@ -85,7 +86,7 @@ export class Panel {
       axis.axisTick.customValues = customValues;
       Object.assign(axis.axisLabel, { customValues, formatter, showMinLabel: true, showMaxLabel: true, lineHeight: 13 });
     });
-    const alongX = layers.some((layer) => layer.kind === "line" && !layer.quiet) && !spec.aspect;
+    const alongX = layers.some((layer) => layer.kind === "line" && !layer.quiet) && !spec.link;
     return {
       ...option,
       grid: spec.margin,
@@ -148,7 +149,7 @@ export class Panel {
     });
     this.readout.textContent = this.figure.reel.pool[field.readings][levels[row * field.cols + col]];
     const shift = offsetX > this.box.clientWidth / 2 ? "calc(-100% - 12px)" : "12px";
-    Object.assign(this.readout.style, { left: `${offsetX}px`, top: `${offsetY + 12}px`, transform: `translateX(${shift})` });
+    Object.assign(this.readout.style, { left: `${offsetX}px`, top: `${Math.min(offsetY + 12, this.box.clientHeight - 28)}px`, transform: `translateX(${shift})` });
   }
 
   /**

@@ -1,4 +1,4 @@
-// The shapes of what payload.go sends. This file is not bundled.
+// The shapes of what payload.go and controls.go send. This file is not bundled.
 
 /**
  * @typedef {{colour: string, fade?: number, width?: number, dashed?: boolean, shape?: string,
@@ -17,8 +17,12 @@
  *   panels: PanelSpec[]}} Frame
  * @typedef {{frames: Frame[], name: string, labels: string[] | null, start: number, pool: any[],
  *   dark: Record<string, string>}} Reel
+ * @typedef {{kind: string, key: string, label: string, group: string, options: string[] | null,
+ *   index: number}} Control
+ * @typedef {{controls: Control[] | null, status: string, problem: string, code: string, frame: number,
+ *   handled: number}} Board
  * @typedef {(colour: string) => string} Theme
  */
 
-/** Stands for figure.css, which web.go puts in the bundle under this name. */
+/** Stands for the style sheet that web.go puts in the bundle under this name. */
 export const css = "";

@@ -1,6 +1,6 @@
 // Zooming and panning. A view is the part of a panel in sight, as fractions of
 // its axes, so it keeps axes equal, suits log scales and outlasts a change of frame.
-import { make } from "./page.js";
+import { make } from "./element.js";
 
 /** @typedef {{size: number, from: number[]}} View */
 
