@@ -82,7 +82,7 @@ func reduce(ctx context.Context, a linalg.Matrix) (*tridiagonal, error) {
 				return nil, err
 			}
 			p := 2 * (end - 1 - i)
-			t.reduceRow(i, pairs.RowRange(0, p), pairs.Row(p+1)[:i], product)
+			t.reduceRow(i, pairs.RowRange(0, p), pairs.Row(p + 1)[:i], product)
 			copy(pairs.Row(p), t.reflectors.Row(i)[:i])
 			copy(swapped.Row(p), pairs.Row(p + 1)[:i])
 			copy(swapped.Row(p+1), pairs.Row(p)[:i])

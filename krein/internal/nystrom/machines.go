@@ -115,4 +115,3 @@ func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p 
 	}
 	return machine, missed
 }
-
