@@ -131,6 +131,22 @@ func TestFlatFormsSaveAndLoad(t *testing.T) {
 	}
 }
 
+func TestMachinesOnAssociatedKernelsSaveAndLoad(t *testing.T) {
+	data, path := krein.Round(30, 0, 1), filepath.Join(t.TempDir(), "svm.krein")
+	kernel := krein.Inputs(2).Dense(3, krein.Erf()).Dense(1, krein.Identity()).Bias().FanInKernel()
+	for _, k := range []krein.Kernel{kernel.Associated(), kernel.Positive(), kernel.Negative()} {
+		svm := krein.Must(krein.SVC(k).Fit(t.Context(), data))
+		if err := krein.Save(path, svm); err != nil {
+			t.Fatal(err)
+		}
+		loaded := krein.Must(krein.Load[*krein.SVM](path))
+		got, want := krein.Must(loaded.Predict(t.Context(), data)), krein.Must(svm.Predict(t.Context(), data))
+		if !mat.Equal(got.Scores(), want.Scores()) || loaded.String() != svm.String() {
+			t.Errorf("%v came back changed", svm)
+		}
+	}
+}
+
 func TestReLUNetworkFlattensThroughItsSurrogate(t *testing.T) {
 	net := networkOf([]krein.Activation{krein.ReLU(), krein.Identity()}, [][][]float64{{{1}, {-1}}, {{1, 1}}}, nil)
 	smooth := krein.Must(net.Replace(krein.ReLU(), krein.SmoothReLU(0.5)))

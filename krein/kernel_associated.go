@@ -34,7 +34,7 @@ func (k Kernel) Associated() Kernel {
 func (k Kernel) Positive() Kernel { return k.part("K₊", k) }
 
 // Negative returns K₋ = (K̄ − K)/2, the definite kernel of the features with gᵢ < 0, so that K = K₊ − K₋.
-// Its errors are those of [Kernel.Associated].
+// Being a difference, it is accurate only to the rounding of K̄. Its errors are those of [Kernel.Associated].
 func (k Kernel) Negative() Kernel { return k.part("K₋", k.Scale(-1)) }
 
 func (k Kernel) part(name string, signed Kernel) Kernel {

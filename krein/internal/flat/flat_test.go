@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -307,6 +308,28 @@ func TestZeroEdgeHidesAnInfiniteNorm(t *testing.T) {
 	net := filled(uniformArch(activation.Tanh, false, 1, 2, 1), func(q, unit, slot int) float64 { return weights[q][unit+slot] })
 	if got, want := must(Norm(net, 0, true)), math.Tan(0.25*math.Tan(0.25)); math.Abs(got-want) > 1e-15 {
 		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+func TestAMillionTermsFitIn300MB(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds two forms of a million terms")
+	}
+	random := rand.New(rand.NewPCG(11, 12))
+	for _, widths := range [][]int{{2, 31, 1}, {181, 1}} {
+		net := randomNet(uniformArch(activation.Tanh, false, widths...), random)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		f := must(Build(t.Context(), net, Spec{Full: true, Cut: 3, MaxTerms: DefaultMaxTerms}, nil))
+		runtime.ReadMemStats(&after)
+		bytes := after.TotalAlloc - before.TotalAlloc
+		if t.Logf("%v: %d terms, %d bytes allocated", widths, len(f.Metric), bytes); len(f.Metric) < 1e6 || bytes > 300e6 {
+			t.Fail()
+		}
+		x := randomPoint(widths[0], 0.1, random)
+		if got, want := evaluate(f, x).Value, output(cutNet(net, 3, false), 0, x); math.Abs(got-want) > 1e-12 {
+			t.Errorf("%v: got %g, want %g", widths, got, want)
+		}
 	}
 }
 
