@@ -48,6 +48,7 @@ type Experiment struct {
 	err                error
 	set                DataSet
 	rows, width, steps int
+	rate, momentum     float64
 	seed               uint64
 	cached             bool
 }
@@ -58,7 +59,7 @@ type Experiment struct {
 // full-batch descent at rate 0.02 with momentum 0.99. Its rival is the best SVM among the linear, polynomial, Gaussian
 // and Laplace kernels. Kernel and C are chosen by three-fold cross-validation on half of the training rows.
 func DecisionBoundaries(set DataSet) Experiment {
-	return Experiment{set: set, rows: 6000, width: 2500, steps: dataSets[set].steps, seed: 1}
+	return Experiment{set: set, rows: 6000, width: 2500, steps: dataSets[set].steps, rate: 0.02, momentum: 0.99, seed: 1}
 }
 
 // Rows sets the number of training rows, at least 20.
@@ -80,6 +81,18 @@ func (e Experiment) Steps(n int) Experiment {
 	return e
 }
 
+// Rate is as [krein.Trainer.Rate].
+func (e Experiment) Rate(rate float64) Experiment {
+	e.rate = rate
+	return e
+}
+
+// Momentum is as [krein.Trainer.Momentum]. With 0, descent is plain.
+func (e Experiment) Momentum(m float64) Experiment {
+	e.momentum = m
+	return e
+}
+
 // Seed fixes the data, the initial weights and the folds. The default is 1.
 func (e Experiment) Seed(seed uint64) Experiment {
 	e.seed = seed
@@ -94,7 +107,8 @@ func (e Experiment) Cached() Experiment {
 }
 
 func (e Experiment) String() string {
-	return fmt.Sprintf("decision boundaries on %s: %d rows, width %d, %d steps, seed %d", e.set, e.rows, e.width, e.steps, e.seed)
+	return fmt.Sprintf("decision boundaries on %s: %d rows, width %d, %d steps at rate %g with momentum %g, seed %d",
+		e.set, e.rows, e.width, e.steps, e.rate, e.momentum, e.seed)
 }
 
 // Scores compare a network with an SVM, as fractions.
@@ -129,7 +143,7 @@ func (e Experiment) Run(ctx context.Context) (*Outcome, error) {
 	}
 	o := &Outcome{Train: e.sample(e.rows, trainStream), Test: e.sample(testRows, testStream), Paper: set.paper, experiment: e}
 	arch := krein.Inputs(2).Dense(e.width, krein.ReLU()).Dense(2, krein.Identity()).Dense(1, krein.Identity()).Bias()
-	trainer := arch.Trainer(krein.CrossEntropyLoss()).Steps(e.steps).Rate(0.02).Momentum(0.99).Seed(e.seed)
+	trainer := arch.Trainer(krein.CrossEntropyLoss()).Steps(e.steps).Rate(e.rate).Momentum(e.momentum).Seed(e.seed)
 	var err error
 	if o.Network, err = fit(ctx, e, trainer, o.Train); err != nil {
 		return nil, err

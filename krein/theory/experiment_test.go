@@ -115,6 +115,7 @@ func TestExperimentErrorsNameTheCause(t *testing.T) {
 	for want, err := range map[string]error{
 		"DecisionBoundaries(Rings)": second(theory.DecisionBoundaries("Rings").Run(t.Context())),
 		"Rows(3)":                   second(theory.DecisionBoundaries(theory.Fan).Rows(3).Run(t.Context())),
+		"Momentum(1)":               second(theory.DecisionBoundaries(theory.Fan).Momentum(1).Run(t.Context())),
 		"Experiment.Run":            second(new(theory.Outcome).Rivals(t.Context())),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

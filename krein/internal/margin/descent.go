@@ -50,7 +50,9 @@ func StepBound(ctx context.Context, p Problem, loss Loss) (float64, error) {
 		side, first, second = p.X.Rows, second, first
 	}
 	square := linalg.New(side, side)
-	linalg.Mul(square, 1, p.X, first, p.X, second, 0)
+	if err := linalg.MulContext(ctx, square, 1, p.X, first, p.X, second, 0); err != nil {
+		return 0, err
+	}
 	values, err := eigen.Values(ctx, square)
 	if err != nil {
 		return 0, err

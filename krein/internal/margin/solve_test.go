@@ -191,6 +191,31 @@ func TestSolveProvesItsVerdict(t *testing.T) {
 	}
 }
 
+// A wide layer on points of the plane gives columns that are nearly dependent.
+func TestSolveOnAWideHiddenLayer(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for _, sigma := range []func(float64) float64{math.Tanh, func(t float64) float64 { return max(t, 0) }} {
+		points, layer := taught(rng, 500, 2, 2), taught(rng, 120, 3, 2).X
+		p := Problem{X: linalg.New(500, 120), Class: points.Class, Classes: 2}
+		for i := range p.X.Rows {
+			x := points.X.Row(i)
+			p.Class[i] = int(min(1, math.Hypot(x[0], x[1])))
+			for k := range p.X.Cols {
+				p.X.Set(i, k, sigma(floats.Dot(layer.Row(k), []float64{x[0], x[1], 1})))
+			}
+		}
+		if !certify(t, p, 1e-8) {
+			t.Error("these features separate a disc from its surround")
+		}
+		for i := range p.Class {
+			p.Class[i] = rng.IntN(2)
+		}
+		if certify(t, p, 1e-8) {
+			t.Error("the labels are noise")
+		}
+	}
+}
+
 // Every corner of the cube lies on the margin of w = e₀.
 func TestSolveWithEveryRowOnTheMargin(t *testing.T) {
 	const width = 10
