@@ -11,7 +11,7 @@ import (
 // only features that two samples share cost anything.
 type sparseDot struct {
 	x, z      *rows.Sparse
-	byFeature *rows.Sparse // zᵀ
+	byFeature featureIndex
 	diagonals
 }
 
@@ -23,7 +23,7 @@ func newSparseDot(x, z *rows.Sparse) term {
 	if suitsPanels(z) {
 		return panelDot{x, z, toPanels(z), norms}
 	}
-	return sparseDot{x, z, transposeSparse(z), norms}
+	return sparseDot{x, z, indexByFeature(z), norms}
 }
 
 func (d sparseDot) fill(dst linalg.Matrix, rows []int, c0 int) {
@@ -32,7 +32,7 @@ func (d sparseDot) fill(dst linalg.Matrix, rows []int, c0 int) {
 		clear(sums)
 		features, values := d.x.Row(row)
 		for k, feature := range features {
-			samples, theirs := d.byFeature.Row(int(feature))
+			samples, theirs := d.byFeature.samples(feature)
 			at, _ := slices.BinarySearch(samples, int32(c0))
 			for ; at < len(samples) && int(samples[at])-c0 < len(sums); at++ {
 				sums[int(samples[at])-c0] += values[k] * theirs[at]
@@ -43,7 +43,7 @@ func (d sparseDot) fill(dst linalg.Matrix, rows []int, c0 int) {
 
 func (d sparseDot) columns(cols []int) term {
 	d.z, d.right = rows.Set{Sparse: d.z}.Take(cols).Sparse, take(d.right, cols)
-	d.byFeature = transposeSparse(d.z)
+	d.byFeature = indexByFeature(d.z)
 	return d
 }
 
@@ -66,6 +66,40 @@ func usedFeatures(x, z *rows.Sparse) (*rows.Sparse, *rows.Sparse) {
 		return kept
 	}
 	return renumber(x), renumber(z)
+}
+
+// featureIndex lists the samples that have each feature.
+type featureIndex struct {
+	transposed *rows.Sparse
+	rowOf      map[int32]int32 // nil if transposed has a row for every feature
+}
+
+// indexByFeature takes memory in proportion to the entries of z, however wide it is: a solver indexes
+// hundreds of narrow strips of one matrix.
+func indexByFeature(z *rows.Sparse) featureIndex {
+	if z.Cols <= 4*len(z.Index) {
+		return featureIndex{transposed: transposeSparse(z)}
+	}
+	rowOf, renamed := map[int32]int32{}, *z
+	renamed.Index = make([]int32, len(z.Index))
+	for k, feature := range z.Index {
+		if _, seen := rowOf[feature]; !seen {
+			rowOf[feature] = int32(len(rowOf))
+		}
+		renamed.Index[k] = rowOf[feature]
+	}
+	renamed.Cols = len(rowOf)
+	return featureIndex{transposeSparse(&renamed), rowOf}
+}
+
+func (f featureIndex) samples(feature int32) ([]int32, []float64) {
+	if f.rowOf != nil {
+		var used bool
+		if feature, used = f.rowOf[feature]; !used {
+			return nil, nil
+		}
+	}
+	return f.transposed.Row(int(feature))
 }
 
 func transposeSparse(s *rows.Sparse) *rows.Sparse {
