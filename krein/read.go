@@ -258,3 +258,20 @@ func (l FileLimits) check() error {
 	f.require(min(l.FileBytes, l.ExpandedBytes, l.MemoryBytes, l.LineBytes, int64(l.Columns), int64(l.Nesting)) >= 0, "Limits", l, "give no negative limit")
 	return f.err
 }
+
+// open opens and recognises a file, unless its reader was given a bad argument. The caller closes it.
+func (l FileLimits) open(path string, badArgument error) (*input.File, input.Format, error) {
+	if badArgument != nil {
+		return nil, 0, badArgument
+	}
+	f, err := input.Open(path, input.Limits(l))
+	if err != nil {
+		return nil, 0, err
+	}
+	format, err := f.Format()
+	if err != nil {
+		f.Close()
+		return nil, 0, err
+	}
+	return f, format, nil
+}

@@ -91,18 +91,11 @@ func (r Reader) reference() *tabular.Reference {
 
 // contents parses the file, whatever its kind.
 func (r Reader) contents() (*contents, error) {
-	if r.err != nil {
-		return nil, r.err
-	}
-	f, err := input.Open(r.path, input.Limits(r.limits))
+	f, format, err := r.limits.open(r.path, r.err)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	format, err := f.Format()
-	if err != nil {
-		return nil, err
-	}
 	var c *contents
 	if format == input.Unknown {
 		c, err = r.readText(f)

@@ -78,18 +78,12 @@ func (r NetworkReader) Load() (net *Network, err error) {
 }
 
 func (r NetworkReader) parse() (*netfile.Network, error) {
-	if r.err != nil {
-		return nil, r.err
-	}
-	f, err := input.Open(r.path, input.Limits(r.limits))
+	f, format, err := r.limits.open(r.path, r.err)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	format, err := f.Format()
 	switch {
-	case err != nil:
-		return nil, err
 	case format == input.Safetensors, format == input.NPZ:
 		tensors, err := arrays.Read(f, format, func(string) bool { return true })
 		if err != nil {

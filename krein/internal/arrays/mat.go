@@ -37,7 +37,7 @@ func (e *element) skip() error {
 	if _, err := io.CopyN(io.Discard, e, e.N); err != nil {
 		return err
 	}
-	if _, err := io.CopyN(io.Discard, e.R, e.padding); err != io.EOF { // some writers do not pad the last element
+	if _, err := io.CopyN(io.Discard, e.R, e.padding); !errors.Is(err, io.EOF) { // some writers do not pad the last element
 		return err
 	}
 	return nil
@@ -68,7 +68,7 @@ func (m *matReader) readAll() error {
 	}
 	whole := &element{LimitedReader: io.LimitedReader{R: m.file, N: m.file.MaxBytes()}}
 	for {
-		if _, err := m.file.Peek(1); err == io.EOF {
+		if _, err := m.file.Peek(1); errors.Is(err, io.EOF) {
 			return nil
 		}
 		e, err := m.next(whole)

@@ -74,7 +74,7 @@ func newFile(r io.Reader, at io.ReaderAt, size int64, limits Limits) (*File, err
 	if err := f.decompress(); err != nil {
 		return nil, err
 	}
-	if head, err := f.Peek(headBytes); err != nil && err != io.EOF {
+	if head, err := f.Peek(headBytes); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	} else if len(head) == 0 {
 		return nil, Errorf("the file is empty")
@@ -134,7 +134,7 @@ func (f *File) All() ([]byte, error) {
 	all := make([]byte, 0, f.size+1)
 	for {
 		n, err := f.Read(all[len(all):cap(all)])
-		if all = all[:len(all)+n]; err == io.EOF {
+		if all = all[:len(all)+n]; errors.Is(err, io.EOF) {
 			return all, nil
 		}
 		if err == nil {
@@ -161,7 +161,7 @@ func (c *counter) Read(p []byte) (int, error) {
 	}
 	n, err := c.r.Read(p)
 	c.count += int64(n)
-	if c.err = c.check(c.count); c.err == nil && err != nil && err != io.EOF {
+	if c.err = c.check(c.count); c.err == nil && err != nil && !errors.Is(err, io.EOF) {
 		if c.err = err; c.format != "" {
 			c.err = Damaged(c.format, err)
 		}

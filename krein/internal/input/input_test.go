@@ -66,7 +66,7 @@ func TestLinesAcrossBuffers(t *testing.T) {
 	for length := 256<<10 - 2; length <= 256<<10; length++ {
 		want := []string{strings.Repeat("a", length), "b", "", "c", strings.Repeat("d", 1<<20)}
 		got, err := readLines([]byte(want[0]+"\r\nb\r\r\nc\n"+want[4]), Limits{})
-		if err != io.EOF || !slices.Equal(got, want) {
+		if !errors.Is(err, io.EOF) || !slices.Equal(got, want) {
 			t.Errorf("a first line of %d bytes gave %d lines and %v", length, len(got), err)
 		}
 	}
@@ -87,7 +87,7 @@ func FuzzLines(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		lines, err := readLines(data, Limits{ExpandedBytes: 1 << 20})
-		if err != io.EOF && !errors.Is(err, fault.ErrFormat) && !errors.Is(err, fault.ErrTooLarge) {
+		if !errors.Is(err, io.EOF) && !errors.Is(err, fault.ErrFormat) && !errors.Is(err, fault.ErrTooLarge) {
 			t.Errorf("an error of no known kind: %v", err)
 		}
 		if strings.ContainsAny(strings.Join(lines, ""), "\r\n") {

@@ -55,14 +55,14 @@ func (g *graph) softmax(n node, s signal) (signal, error) {
 }
 
 func (g *graph) pass(n node, s signal) (signal, error) {
-	return s, checkCast(n)
+	if n.truncates() {
+		return s, input.Errorf("only a cast to floating point is supported")
+	}
+	return s, nil
 }
 
-func checkCast(n node) error {
-	if n.operator == "Cast" && !slices.Contains([]int{typeFloat, typeDouble, typeFloat16, typeBFloat16}, n.int("to", 0)) {
-		return input.Errorf("only a cast to floating point is supported")
-	}
-	return nil
+func (n node) truncates() bool {
+	return n.operator == "Cast" && !slices.Contains([]int{typeFloat, typeDouble, typeFloat16, typeBFloat16}, n.int("to", 0))
 }
 
 // reshape keeps each sample's values in order. Anything else that it does shows as a mismatch of widths.
@@ -232,7 +232,7 @@ func (g *graph) foldConstant(n node) (err error) {
 	switch perm := g.repeated(n.attributes["perm"], attributeInts, protowire.VarintType); {
 	case err != nil:
 		return err
-	case t.values == nil || checkCast(n) != nil, n.operator == "Transpose" && len(t.shape) != 2:
+	case t.values == nil || n.truncates(), n.operator == "Transpose" && len(t.shape) != 2:
 		g.shapes[n.outputs[0]] = true // good enough for Reshape, and refused by anything else
 		return nil
 	case n.operator == "Transpose" && !slices.Equal(perm, []uint64{0, 1}):

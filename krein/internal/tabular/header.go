@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -36,7 +37,7 @@ func (r *reader) findHeader() error {
 			above[stray].line, input.Plural(filled, "value"), r.width, r.separatorName())
 	}
 	if len(r.body) == 0 {
-		return input.Errorf("the file has a header but no rows: if line %d is a row, add Header(false)", first.line)
+		return cmp.Or(r.malformed, input.Errorf("the file has a header but no rows: if line %d is a row, add Header(false)", first.line))
 	}
 	r.describe(names != nil, len(above))
 	return r.setHeader(names)

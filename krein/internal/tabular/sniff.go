@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -32,12 +33,8 @@ func (r *reader) sniff() error {
 			return err
 		}
 	}
-	var err error
-	if r.body, err = r.splitSample(r.Separator); len(r.body) == 0 {
-		if err == nil {
-			err = input.Errorf("the file has no rows")
-		}
-		return err
+	if r.body, r.malformed = r.splitSample(r.Separator); len(r.body) == 0 {
+		return cmp.Or(r.malformed, input.Errorf("the file has no rows"))
 	}
 	if r.Purpose == Labels && len(r.sampled) == 1 && r.Label == "" && r.LabelAt == nil {
 		r.standUpRow()
@@ -68,7 +65,7 @@ func (r *reader) standUpRow() {
 func (r *reader) readSample() error {
 	for size := 0; len(r.sampled) < sampleLines && (size < sampleBytes || len(r.sampled) < minSampleLines); {
 		text, err := r.lines.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
@@ -94,7 +91,7 @@ func (r *reader) splitSample(separator byte) (records []record, first error) {
 	for {
 		rec, err := s.next()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return records, first
 		case errors.Is(err, fault.ErrTooLarge):
 			return nil, err

@@ -3,6 +3,7 @@ package tabular
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
@@ -193,7 +194,7 @@ func (s *splitter) unquote(text []byte, opened int) ([]byte, error) {
 			continue
 		}
 		l, err := s.nextLine()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil, input.Errorf("line %d: a quote is opened and never closed: close it, or leave the line out with IgnoreLines(%[1]d)", opened)
 		}
 		if err == nil {

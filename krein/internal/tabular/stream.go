@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -31,7 +32,7 @@ func (r *reader) stream() error {
 	for {
 		rec, err := s.next()
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return r.finishRows(t)
 		case err != nil:
 			return err
@@ -53,7 +54,7 @@ func (r *reader) stream() error {
 func (r *reader) checkQuotesAbove(start int) error {
 	s := splitter{lines: r.lines, replay: r.sampled[:start], separator: r.Separator}
 	for {
-		if _, err := s.next(); err == io.EOF {
+		if _, err := s.next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

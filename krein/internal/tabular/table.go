@@ -99,11 +99,12 @@ type reader struct {
 	lines *input.Lines
 	table Table
 
-	sampled []line   // the first lines
-	body    []record // their records, and once the header is found only the rows of data
-	width   int
-	header  []string // nil if there is none
-	numbers numberStyle
+	sampled   []line   // the first lines
+	body      []record // their records, and once the header is found only the rows of data
+	malformed error    // about the first of them that could not be split
+	width     int
+	header    []string // nil if there is none
+	numbers   numberStyle
 
 	columns  []column
 	features []*column // in the order of the result
