@@ -71,6 +71,8 @@ type Validation struct {
 	scores []float64
 }
 
+var errNoResult = errors.New("the learner returned neither a model nor an error")
+
 func newValidation(folds []outcome) (*Validation, error) {
 	var unconverged error
 	v := &Validation{metric: folds[0].metric}
@@ -78,7 +80,7 @@ func newValidation(folds []outcome) (*Validation, error) {
 		err := fmt.Errorf("fold %d: %w", k, fold.err)
 		switch {
 		case fold.err == nil && fold.metric.measure == nil:
-			return nil, errors.New("the learner returned neither a model nor an error")
+			return nil, errNoResult
 		case fold.metric.measure == nil:
 			return nil, err
 		case fold.err != nil && unconverged == nil:

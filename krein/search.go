@@ -1,7 +1,9 @@
 package krein
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -94,38 +96,42 @@ func (s SearchRecipe[M]) Metric(m Metric) SearchRecipe[M] {
 	return s
 }
 
-// Fit implements [Learner]. Of recipes with equal scores the first wins. One that fails or diverges on a
-// fold is passed over, and the [Grid] says why; it is an error if all do.
+// Fit implements [Learner]. Of recipes with equal scores the first wins. One that fails, on a fold or in the
+// final fit, is passed over, and the [Grid] says why; it is an error if all do.
 func (s SearchRecipe[M]) Fit(ctx context.Context, data *Data) (*Tuned[M], error) {
 	outcomes, err := evaluate(ctx, "Search", s.folding, s.learners, data)
 	if err != nil {
 		return nil, err
 	}
-	grid := gridRecord{Axes: s.axes, Best: -1}
-	var firstFailure firstError
+	grid, metric := gridRecord{Axes: s.axes, Cells: make([]GridCell, len(outcomes))}, Metric{}
+	var failure firstError
+	fail := func(cell int, err error) {
+		grid.Cells[cell] = GridCell{Failed: true, Note: err.Error()}
+		failure.keep(fmt.Errorf("every recipe of the search failed; with %s, %w", describeCell(s.axes, cell), err))
+	}
 	for cell, folds := range outcomes {
 		v, err := newValidation(folds)
-		result := GridCell{Failed: v == nil}
-		if err != nil {
-			result.Note = err.Error()
-			firstFailure.keep(fmt.Errorf("every recipe of the search failed; with %s, %w", describeCell(s.axes, cell), err))
+		if v == nil {
+			fail(cell, err)
+			continue
 		}
-		if v != nil {
-			result.Mean, result.StdDev, grid.Metric = v.Mean(), v.StdDev(), v.metric.name
-			if grid.Best < 0 || v.metric.better(result.Mean, grid.Cells[grid.Best].Mean) {
-				grid.Best = cell
-			}
+		if grid.Cells[cell], metric = (GridCell{Mean: v.Mean(), StdDev: v.StdDev()}), v.metric; err != nil {
+			grid.Cells[cell].Note = err.Error()
 		}
-		grid.Cells = append(grid.Cells, result)
 	}
-	if grid.Best < 0 {
-		return nil, firstFailure.err
+	grid.Metric = metric.name
+	for grid.Best = metric.best(grid.Cells); grid.Best >= 0; grid.Best = metric.best(grid.Cells) {
+		model, err := s.learners[grid.Best].Fit(ctx, data)
+		if usable(model, err) {
+			return &Tuned[M]{model, &Grid{grid}}, err
+		}
+		// Passing over for want of memory would make the choice depend on the machine.
+		if err == nil || ctx.Err() != nil || errors.Is(err, ErrTooLarge) {
+			return nil, cmp.Or(err, errNoResult)
+		}
+		fail(grid.Best, fmt.Errorf("on all the rows: %w", err))
 	}
-	model, err := s.learners[grid.Best].Fit(ctx, data)
-	if !usable(model, err) {
-		return nil, err
-	}
-	return &Tuned[M]{model, &Grid{grid}}, err
+	return nil, failure.err
 }
 
 func (s SearchRecipe[M]) String() string {
@@ -136,10 +142,17 @@ func (s SearchRecipe[M]) String() string {
 	return fmt.Sprintf("%d-fold search of %s over %s", s.count, plural(len(s.learners), "recipe"), excerpt(names))
 }
 
-// better reports whether score beats other by more than the rounding of a mean.
-func (m Metric) better(score, other float64) bool {
-	if m.lowerIsBetter {
-		return score < other-1e-12*other
+// best returns the first cell that no other beats by more than the rounding of a mean, or −1 if all failed.
+func (m Metric) best(cells []GridCell) int {
+	best := -1
+	for i, cell := range cells {
+		switch {
+		case cell.Failed:
+		case best < 0,
+			m.lowerIsBetter && cell.Mean < cells[best].Mean*(1-1e-12),
+			!m.lowerIsBetter && cell.Mean > cells[best].Mean+1e-12:
+			best = i
+		}
 	}
-	return score > other+1e-12
+	return best
 }

@@ -103,6 +103,15 @@ func TestSearchMinimisesErrorAndPassesOverFailures(t *testing.T) {
 	}
 }
 
+// K = −I makes K + NλI singular at λ = 1/N, which the smaller folds do not notice.
+func TestSearchPassesOverARecipeThatFailsOnAllRows(t *testing.T) {
+	gram := krein.Must(krein.FromGram(mat.NewDiagDense(4, []float64{-1, -1, -1, -1}), []float64{1, 2, 3, 4}))
+	grid := krein.Must(krein.Search(krein.Axis("λ", 0.25, 1), krein.Ridge(krein.Precomputed()).Regularise).Folds(2).Fit(t.Context(), gram)).Grid()
+	if grid.Best() != 1 || !strings.Contains(grid.Cells()[0].Note, "on all the rows") {
+		t.Errorf("got\n%v", grid)
+	}
+}
+
 // On labels that are noise, the best of many recipes looks good in its own folds. Nesting is not fooled.
 func TestNestingRemovesTheOptimism(t *testing.T) {
 	search := krein.Search(krein.Axis("γ", floats.LogSpan(make([]float64, 12), 0.05, 50)...),

@@ -98,7 +98,7 @@ func (c Computed) notFinite(i, j int, value float64) error {
 	if _, found := c.kernel.Closure(); found {
 		remedy = "check the function, and the scale of the features"
 	} else if c.kernel.holds(Associated) {
-		remedy = "the series of σ̄ diverges there; shrink the features, use the fan-in kernel, or use an entire activation such as erf"
+		remedy = "the series of σ̄ diverges there; shrink the features, drop the biases, or use an entire activation such as erf"
 	}
 	return fmt.Errorf("the kernel %v is %v on samples %d and %d: %s", c.kernel, value, i, j, remedy)
 }
