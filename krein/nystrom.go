@@ -48,6 +48,9 @@ func (r NystromRecipe) Seed(seed uint64) NystromRecipe {
 }
 
 // PCA returns the recipe for [KernelPCA] of the approximate kernel.
+//
+// If D has both signs, an entry near 0 by chance would give a huge false axis. So a feature whose variance over
+// the rows is more than twice its mean square over the landmarks has its sign scaled down by the excess.
 func (r NystromRecipe) PCA() PCARecipe {
 	return PCARecipe{firstError: r.firstError, kernel: r.kernel, nystrom: &r}
 }

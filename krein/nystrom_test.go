@@ -111,6 +111,29 @@ func TestNystromDoesNotDependOnMemoryOrCores(t *testing.T) {
 	}
 }
 
+// Without damping, many of these draws give a false axis longer than the first true one.
+func TestNystromPCAOfAnIndefiniteKernelHasNoFalseAxes(t *testing.T) {
+	data, _ := krein.Standardise().FitApply(krein.Digits().Split(0.6, 1))
+	for _, kernel := range []krein.Kernel{krein.Sigmoid(1.0/64, 1), krein.Sigmoid(0.1, 0)} {
+		want := krein.Must(krein.KernelPCA(kernel).Components(3).Fit(t.Context(), data)).Values()
+		for seed := range uint64(10) {
+			got := krein.Must(krein.Nystrom(kernel, 100).Seed(seed).PCA().Components(3).Fit(t.Context(), data)).Values()
+			for c := range want {
+				if ratio := got[c] / want[c]; !(ratio > 0.9 && ratio < 1.1) {
+					t.Errorf("%v, seed %d: the eigenvalues are %.4g, want about %.4g", kernel, seed, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestNystromPCAIsExactOnAnIndefiniteKernelOfLowRank(t *testing.T) {
+	data, kernel := krein.Moons(300, 0.2, 1), krein.Linear().Plus(krein.PolynomialKernel(2, 1, 0).Scale(-1))
+	want := krein.Must(krein.KernelPCA(kernel).Components(4).Fit(t.Context(), data))
+	got := krein.Must(krein.Nystrom(kernel, 80).PCA().Components(4).Fit(t.Context(), data))
+	expectSameMatrix(t, "the centred kernel", signedProducts(t, got, data, data), signedProducts(t, want, data, data), 1e-9)
+}
+
 func TestKMeansLandmarksFindSmallClusters(t *testing.T) {
 	points := slices.Repeat([][]float64{{0}}, 300)
 	points[100], points[200], points[250] = []float64{5}, []float64{-5}, []float64{9}

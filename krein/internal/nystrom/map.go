@@ -23,6 +23,7 @@ type Map struct {
 	source gram.Source   // K_XZ
 	among  linalg.Matrix // K_ZZ
 	centre []float64     // the mean row of K_ZZ
+	mass   float64       // the sum of W
 }
 
 // Memory returns about the most bytes that a fit on the given numbers of rows and landmarks allocates.
@@ -45,6 +46,7 @@ func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []
 	linalg.Gather(roots, weights, landmarks)
 	heaviest := slices.Max(roots)
 	for i := range roots {
+		m.mass += roots[i] / heaviest
 		roots[i] = math.Sqrt(roots[i] / heaviest)
 		for j, root := range roots[:i+1] {
 			weighted.Set(i, j, roots[i]*root*m.among.At(i, j))
@@ -80,10 +82,28 @@ func (m *Map) expand(coefficients, w []float64) float64 {
 	return w[m.rank()] - simd.Dot(coefficients, m.centre)
 }
 
-// Principal returns the leading principal axes of Φ·sign(D)·Φᵀ. With ErrNotConverged they are usable.
+// metric returns sign(D), damped where a feature varies far more over all the rows than over the landmarks.
 //
-// The centred features have the scatter matrix RᵀR. The eigenvalues are those of R·sign(D)·Rᵀ, and its
-// eigenvector q gives the coordinate ⟨sign(D)·Rᵀq, φ − mean⟩·sign(λ)/√|λ|.
+// An indefinite K_ZZ has eigenvalues near 0 by the accident of cancelling, in directions where K_XZ is not
+// small. Their features are huge, and would pass for principal axes. With a definite kernel that cannot happen,
+// and with every row a landmark nothing is damped.
+func (m *Map) metric(scatter linalg.Matrix, total float64) []float64 {
+	const slack = 2
+	indefinite := slices.Min(m.Axes.Values) < 0 && slices.Max(m.Axes.Values) > 0
+	metric := make([]float64, m.rank())
+	for c, value := range m.Axes.Values {
+		metric[c] = math.Copysign(1, value)
+		if allowed := slack * total * math.Abs(value) / m.mass; indefinite && scatter.At(c, c) > allowed {
+			metric[c] *= allowed / scatter.At(c, c)
+		}
+	}
+	return metric
+}
+
+// Principal returns the leading principal axes of ΦSΦᵀ, for the metric S. With ErrNotConverged they are usable.
+//
+// The centred features have the scatter matrix RᵀR. The eigenvalues are those of RSRᵀ, and its
+// eigenvector q gives the coordinate ⟨SRᵀq, φ − mean⟩·sign(λ)/√|λ|.
 func (m *Map) Principal(ctx context.Context, weights []float64, count int) (pca.Axes, error) {
 	r := m.rank()
 	scatter, _, err := m.newDesign(0).normalEquations(ctx, weights, Targets{})
@@ -100,11 +120,11 @@ func (m *Map) Principal(ctx context.Context, weights []float64, count int) (pca.
 	if err != nil {
 		return pca.Axes{}, err
 	}
-	signed, core := linalg.New(r, r), linalg.New(r, r)
+	metric, signed, core := m.metric(scatter, total), linalg.New(r, r), linalg.New(r, r)
 	for i, spread := range spreads {
 		simd.Scale(root.Row(i), math.Sqrt(max(0, spread)), root.Row(i))
-		for j, value := range m.Axes.Values {
-			signed.Set(i, j, root.At(i, j)*math.Copysign(1, value))
+		for j, s := range metric {
+			signed.Set(i, j, root.At(i, j)*s)
 		}
 	}
 	if err := linalg.MulContext(ctx, core, 1, signed, linalg.NoTrans, root, linalg.Trans, 0); err != nil {
