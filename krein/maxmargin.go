@@ -18,8 +18,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 
-// MaxMarginLearner is the recipe that [MaxMargin] returns.
-type MaxMarginLearner struct{ bias bool }
+// MaxMarginRecipe is the recipe that [MaxMargin] returns.
+type MaxMarginRecipe struct{ bias bool }
 
 // MaxMargin returns the recipe for the exact hard-margin linear classifier with no intercept:
 //
@@ -28,15 +28,15 @@ type MaxMarginLearner struct{ bias bool }
 // With more than two classes there is one w for each, and (w_y − w_k)·xᵢ ≥ 1 for every class k but the row's own.
 // This is what gradient descent on a network's last layer turns towards; fit it to [Network.Hidden].
 // It is not an [SVC] with a large C, whose intercept is free.
-func MaxMargin() MaxMarginLearner { return MaxMarginLearner{} }
+func MaxMargin() MaxMarginRecipe { return MaxMarginRecipe{} }
 
 // Bias adds a last feature that is always 1. Its weight counts in ‖w‖² like any other.
-func (l MaxMarginLearner) Bias() MaxMarginLearner {
+func (l MaxMarginRecipe) Bias() MaxMarginRecipe {
 	l.bias = true
 	return l
 }
 
-func (l MaxMarginLearner) String() string {
+func (l MaxMarginRecipe) String() string {
 	if l.bias {
 		return "MaxMargin with a constant feature"
 	}
@@ -49,7 +49,7 @@ func (l MaxMarginLearner) String() string {
 // [ErrNotSeparable] names rows that no hyperplane separates, to within about 1e-12 of their lengths.
 // Features of very different scales can give [ErrSingular], or the model with [ErrNotConverged] if a residual
 // is above 1e-6; standardise them.
-func (l MaxMarginLearner) Fit(ctx context.Context, data *Data) (*Separator, error) {
+func (l MaxMarginRecipe) Fit(ctx context.Context, data *Data) (*Separator, error) {
 	classes, index, err := data.classify()
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (l MaxMarginLearner) Fit(ctx context.Context, data *Data) (*Separator, erro
 }
 
 // explain names the rows of an overlap in the caller's numbering.
-func (l MaxMarginLearner) explain(overlap *margin.Overlap, p margin.Problem, kept []int) error {
+func (l MaxMarginRecipe) explain(overlap *margin.Overlap, p margin.Problem, kept []int) error {
 	var involved []int
 	for _, c := range overlap.Constraints {
 		row, _ := p.Split(c)
@@ -134,7 +134,7 @@ func (s *Separator) check() error {
 	return nil
 }
 
-// Weights returns w, with the weight of the constant feature last under [MaxMarginLearner.Bias]. With more than two
+// Weights returns w, with the weight of the constant feature last under [MaxMarginRecipe.Bias]. With more than two
 // classes, their weights follow one another in sorted order.
 func (s *Separator) Weights() []float64 { return slices.Clone(s.r.Weights) }
 
@@ -186,7 +186,7 @@ func (s *Separator) String() string {
 	if s.check() != nil {
 		return "empty separator"
 	}
-	return fmt.Sprintf("%v on %s and %s: margin %.6g, %s\n  KKT residuals: %v", MaxMarginLearner{s.r.Bias},
+	return fmt.Sprintf("%v on %s and %s: margin %.6g, %s\n  KKT residuals: %v", MaxMarginRecipe{s.r.Bias},
 		plural(s.r.Inputs.Width, "feature"), plural(len(s.r.Classes.Values), "class"), s.Margin(), plural(len(s.r.Support), "support vector"), s.r.Residuals)
 }
 

@@ -13,31 +13,25 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/margin"
 )
 
-// MarginLoss is the cost of a row as a function of its margin u = y·w·φ. With more than two classes a row has a margin
-// u_k = (w_y − w_k)·φ for each class k but its own. β is the loss's largest curvature.
-type MarginLoss string
-
-// The losses of [Descend].
-const (
-	// LogisticLoss is log(1 + e^(−u)), for two classes. β = ¼.
-	LogisticLoss MarginLoss = "logistic"
-	// CrossEntropyLoss is log(1 + Σ e^(−u_k)). β = ½, except that with two classes it is the logistic loss.
-	CrossEntropyLoss MarginLoss = "cross-entropy"
-	// ExponentialLoss is e^(−u), and Σ e^(−u_k) with more than two classes. It has no β.
-	ExponentialLoss MarginLoss = "exponential"
-	// SigmoidalLoss is 1/(1 + e^u), for two classes. β = 1/(6√3). It stops pulling on a row that is far on the wrong
-	// side, so it lies outside the theorem.
-	SigmoidalLoss MarginLoss = "sigmoidal"
-)
-
-var marginLosses = map[MarginLoss]margin.Loss{
-	LogisticLoss: margin.Logistic, CrossEntropyLoss: margin.Logistic, ExponentialLoss: margin.Exponential, SigmoidalLoss: margin.Sigmoidal,
+// marginLoss returns the form of a loss that descent takes, whether it has one, and whether that covers more than two classes.
+func marginLoss(loss krein.Loss) (form margin.Loss, known, multiClass bool) {
+	switch loss.String() {
+	case krein.LogisticLoss().String():
+		return margin.Logistic, true, false
+	case krein.CrossEntropyLoss().String():
+		return margin.Logistic, true, true
+	case krein.ExponentialLoss().String():
+		return margin.Exponential, true, true
+	case krein.SigmoidalLoss().String():
+		return margin.Sigmoidal, true, false
+	}
+	return 0, false, false
 }
 
 // Descent is the recipe that [Descend] returns.
 type Descent struct {
 	err      error
-	loss     MarginLoss
+	loss     krein.Loss
 	method   margin.Method
 	bias     bool
 	steps    int
@@ -48,9 +42,19 @@ type Descent struct {
 
 // Descend returns the recipe that trains a last layer on frozen features φ, such as those of [krein.Network.Hidden].
 // By default it takes 1,000 plain steps w ← w − η·∇L(w) from w = 0, where L is the loss summed over the rows.
-func Descend(loss MarginLoss) Descent { return Descent{loss: loss, steps: 1000} }
+//
+// A row has the margin u = y·w·φ, or with more than two classes u_k = (w_y − w_k)·φ for each class k but its own.
+// These losses are accepted, where β is the largest curvature:
+//
+//   - [krein.LogisticLoss], log(1 + e^(−u)), for two classes; β = ¼.
+//   - [krein.CrossEntropyLoss], log(1 + Σ e^(−u_k)); β = ½, except that with two classes it is the logistic loss.
+//   - [krein.ExponentialLoss], e^(−u), which has no β. With more classes it is the multi-class exponential loss
+//     Σ e^(−u_k), and not the sum over outputs that a [krein.Trainer] takes.
+//   - [krein.SigmoidalLoss], 1/(1 + e^u), for two classes; β = 1/(6√3). It stops pulling on a row that is far on the
+//     wrong side, so it lies outside the theorem.
+func Descend(loss krein.Loss) Descent { return Descent{loss: loss, steps: 1000} }
 
-// Bias adds a last feature that is always 1, as [krein.MaxMarginLearner.Bias] does.
+// Bias adds a last feature that is always 1, as [krein.MaxMarginRecipe.Bias] does.
 func (d Descent) Bias() Descent {
 	d.bias = true
 	return d
@@ -97,7 +101,7 @@ func (d Descent) RecordEvery(n int) Descent {
 
 func (d Descent) String() string {
 	method := map[margin.Method]string{margin.Plain: "plain descent", margin.Normalised: "normalised descent", margin.Momentum: "descent with momentum"}
-	return fmt.Sprintf("%d steps of %s on the %s loss", d.steps, method[d.method], d.loss)
+	return fmt.Sprintf("%d steps of %s on the %v", d.steps, method[d.method], d.loss)
 }
 
 // StepBound returns 2/(β·σ_max(Φ)²). Plain descent with a smaller η lowers the loss at every step, and Theorem 1
@@ -107,10 +111,11 @@ func (d Descent) StepBound(ctx context.Context, features *krein.Data) (float64, 
 	if err != nil {
 		return 0, err
 	}
-	if d.loss == ExponentialLoss {
+	form, _, _ := marginLoss(d.loss)
+	if form == margin.Exponential {
 		return 0, errors.New("the exponential loss has unbounded curvature, so no step bound holds for every start: leave out StepSize to get a safe step")
 	}
-	return margin.StepBound(ctx, p, marginLosses[d.loss])
+	return margin.StepBound(ctx, p, form)
 }
 
 // Run descends and compares the path with the hard-margin separator.
@@ -122,7 +127,8 @@ func (d Descent) Run(ctx context.Context, features *krein.Data) (*Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	descent := margin.Descent{Loss: marginLosses[d.loss], Method: d.method, Rate: d.stepSize, Start: d.start}
+	form, _, _ := marginLoss(d.loss)
+	descent := margin.Descent{Loss: form, Method: d.method, Rate: d.stepSize, Start: d.start}
 	if d.start == nil {
 		descent.Start = make([]float64, p.Dim())
 	}
@@ -148,7 +154,7 @@ func (d Descent) Run(ctx context.Context, features *krein.Data) (*Path, error) {
 	return newPath(d, descent.Rate, features, separator, snapshots), err
 }
 
-func maxMargin(bias bool) krein.MaxMarginLearner {
+func maxMargin(bias bool) krein.MaxMarginRecipe {
 	if bias {
 		return krein.MaxMargin().Bias()
 	}
@@ -172,8 +178,8 @@ func (d Descent) recorded(ctx context.Context, weights int) ([]int, error) {
 }
 
 func (d Descent) problem(ctx context.Context, features *krein.Data) (p margin.Problem, err error) {
-	_, known := marginLosses[d.loss]
-	if err := cmp.Or(need(known, "Descend", d.loss, "give a loss of this package, such as theory.LogisticLoss"), d.err); err != nil {
+	_, known, multiClass := marginLoss(d.loss)
+	if err := cmp.Or(need(known, "Descend", d.loss, "give the logistic, cross-entropy, exponential or sigmoidal loss"), d.err); err != nil {
 		return p, err
 	}
 	if p.X, err = featuresOf(ctx, features); err != nil {
@@ -183,8 +189,8 @@ func (d Descent) problem(ctx context.Context, features *krein.Data) (p margin.Pr
 	switch p.Classes = len(classes); {
 	case p.Classes < 2:
 		return p, errors.New("the features need labels of at least two classes")
-	case p.Classes > 2 && (d.loss == LogisticLoss || d.loss == SigmoidalLoss):
-		return p, fmt.Errorf("the %s loss is for two classes, and the data has %d: use CrossEntropyLoss or ExponentialLoss", d.loss, p.Classes)
+	case p.Classes > 2 && !multiClass:
+		return p, fmt.Errorf("the %v is for two classes, and the data has %d: use CrossEntropyLoss or ExponentialLoss", d.loss, p.Classes)
 	}
 	for _, y := range features.Y() {
 		class, _ := slices.BinarySearch(classes, y)

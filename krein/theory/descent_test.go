@@ -18,7 +18,7 @@ import (
 
 func ExampleDescend() {
 	features := krein.Cluster(50, 0.4, 1)
-	descent := theory.Descend(theory.LogisticLoss).Bias().Steps(10000)
+	descent := theory.Descend(krein.LogisticLoss()).Bias().Steps(10000)
 	for _, d := range []theory.Descent{descent, descent.Momentum()} {
 		path := krein.Must(d.Run(context.Background(), features))
 		fmt.Printf("%v: %.0f°\n", d, path.Angle[len(path.Angle)-1])
@@ -37,21 +37,20 @@ func threeClasses() *krein.Data {
 func TestPlainDescentMatchesTheTrainer(t *testing.T) {
 	for _, c := range []struct {
 		data    *krein.Data
-		ours    theory.MarginLoss
-		theirs  krein.Loss
+		loss    krein.Loss
 		outputs int
 	}{
-		{krein.Cluster(20, 0.4, 1), theory.LogisticLoss, krein.LogisticLoss(), 1},
-		{krein.Cluster(20, 0.4, 1), theory.ExponentialLoss, krein.ExponentialLoss(), 1},
-		{threeClasses(), theory.CrossEntropyLoss, krein.CrossEntropyLoss(), 3},
+		{krein.Cluster(20, 0.4, 1), krein.LogisticLoss(), 1},
+		{krein.Cluster(20, 0.4, 1), krein.ExponentialLoss(), 1},
+		{threeClasses(), krein.CrossEntropyLoss(), 3},
 	} {
-		path := krein.Must(theory.Descend(c.ours).Bias().Steps(51).Run(t.Context(), c.data))
+		path := krein.Must(theory.Descend(c.loss).Bias().Steps(51).Run(t.Context(), c.data))
 		n, last := float64(c.data.Len()), len(path.Steps)-1
-		trainer := krein.Inputs(2).Dense(c.outputs, krein.Identity()).Bias().Trainer(c.theirs)
+		trainer := krein.Inputs(2).Dense(c.outputs, krein.Identity()).Bias().Trainer(c.loss)
 		net := krein.Must(trainer.From(krein.Must(path.Model(0))).Steps(50).Rate(n*path.StepSize).Fit(t.Context(), c.data))
 		want, got := krein.Must(net.Predict(t.Context(), c.data)), krein.Must(krein.Must(path.Model(last)).Predict(t.Context(), c.data))
 		if !mat.EqualApprox(got.Scores(), want.Scores(), 1e-11) || !slices.Equal(got.Labels(), c.data.Labels()) {
-			t.Errorf("%s: scores %v, want %v", c.ours, got.Scores(), want.Scores())
+			t.Errorf("%s: scores %v, want %v", c.loss, got.Scores(), want.Scores())
 		}
 		wantClose(t, "the loss", path.Loss[last], n*net.History()[50], 1e-11)
 		wantClose(t, "the angle", krein.Must(theory.LastLayerAngle(t.Context(), net, c.data)), path.Angle[last], 1e-9)
@@ -63,13 +62,13 @@ func TestPlainDescentMatchesTheTrainer(t *testing.T) {
 func TestResidualHasItsLimit(t *testing.T) {
 	data := krein.Must(krein.NewData(mat.NewDense(2, 2, []float64{1, 0, 0, -2}), []float64{1, -1}))
 	const eta = 0.1
-	path := krein.Must(theory.Descend(theory.LogisticLoss).StepSize(eta).Steps(100000).Run(t.Context(), data))
+	path := krein.Must(theory.Descend(krein.LogisticLoss()).StepSize(eta).Steps(100000).Run(t.Context(), data))
 	last := len(path.Steps) - 1
 	wantClose(t, "‖ρ‖", path.Residual[last], math.Hypot(math.Log(eta), math.Log(4*eta)/2), 2e-3)
 	wantClose(t, "the margin", path.Margin[last], path.Weights[last][0]/path.Norm[last], 1e-14)
 
 	// Lemma 3: each step lowers the loss by at least η(1 − η/bound)·‖∇L‖², and by at most η·‖∇L‖².
-	bound := krein.Must(theory.Descend(theory.LogisticLoss).StepBound(t.Context(), data))
+	bound := krein.Must(theory.Descend(krein.LogisticLoss()).StepBound(t.Context(), data))
 	wantClose(t, "the step bound", bound, 2, 1e-14)
 	if fall, sum := 2*math.Ln2-path.Loss[last], path.GradientSum[last]; !(eta*(1-eta/bound)*sum <= fall && fall <= eta*sum) {
 		t.Errorf("the loss fell by %v, and Σ‖∇L‖² = %v", fall, sum)
@@ -79,7 +78,7 @@ func TestResidualHasItsLimit(t *testing.T) {
 func TestMomentumFollowsItsRecurrence(t *testing.T) {
 	z := mat.NewDense(3, 2, []float64{0.6, 0.8, 0.5, -0.2, 0.1, 0.3})
 	data := krein.Must(krein.NewData(mat.NewDense(3, 2, []float64{0.6, 0.8, -0.5, 0.2, 0.1, 0.3}), []float64{1, -1, 1}))
-	path := krein.Must(theory.Descend(theory.ExponentialLoss).Momentum().Steps(20).RecordEvery(1).Run(t.Context(), data))
+	path := krein.Must(theory.Descend(krein.ExponentialLoss()).Momentum().Steps(20).RecordEvery(1).Run(t.Context(), data))
 	w, m := make([]float64, 2), make([]float64, 2)
 	for step, got := range path.Weights {
 		d, sum := make([]float64, 2), 0.0
@@ -100,7 +99,7 @@ func TestMomentumFollowsItsRecurrence(t *testing.T) {
 
 func TestSigmoidalLossCanAbandonARow(t *testing.T) {
 	data := krein.Must(krein.NewData(mat.NewDense(2, 2, []float64{1, 0, 0, -1}), []float64{1, -1}))
-	for loss, separates := range map[theory.MarginLoss]bool{theory.LogisticLoss: true, theory.SigmoidalLoss: false} {
+	for separates, loss := range map[bool]krein.Loss{true: krein.LogisticLoss(), false: krein.SigmoidalLoss()} {
 		path := krein.Must(theory.Descend(loss).From([]float64{0, -30}).Steps(10000).Run(t.Context(), data))
 		if margin := path.Margin[len(path.Margin)-1]; (margin > 0) != separates {
 			t.Errorf("%s: margin %v", loss, margin)
@@ -133,10 +132,10 @@ func TestTrackTellsWhenTheFeaturesSeparate(t *testing.T) {
 }
 
 func TestDescentErrorsNameTheCause(t *testing.T) {
-	ctx, data, d := t.Context(), krein.Cluster(20, 0.4, 1), theory.Descend(theory.LogisticLoss)
+	ctx, data, d := t.Context(), krein.Cluster(20, 0.4, 1), theory.Descend(krein.LogisticLoss())
 	squashed := krein.Must(krein.Inputs(2).Dense(1, krein.Tanh()).Sample(1, 0, 1))
 	for want, err := range map[string]error{
-		"Descend(hinge)":      second(theory.Descend("hinge").Run(ctx, data)),
+		"Descend(hinge loss)": second(theory.Descend(krein.HingeLoss()).Run(ctx, data)),
 		"Steps(0)":            second(d.Steps(0).Run(ctx, data)),
 		"StepSize(+Inf)":      second(d.StepSize(math.Inf(1)).Run(ctx, data)),
 		"From([NaN":           second(d.From([]float64{math.NaN(), 0}).Run(ctx, data)),
@@ -144,8 +143,8 @@ func TestDescentErrorsNameTheCause(t *testing.T) {
 		"raise RecordEvery":   second(d.Steps(math.MaxInt).RecordEvery(2).Run(ctx, data)),
 		"is for two classes":  second(d.Run(ctx, threeClasses())),
 		"need labels":         second(d.Run(ctx, data.WithLabels(nil))),
-		"unbounded curvature": second(theory.Descend(theory.ExponentialLoss).StepBound(ctx, data)),
-		"smaller steps":       second(theory.Descend(theory.ExponentialLoss).From([]float64{-1000, 0}).Run(ctx, data)),
+		"unbounded curvature": second(theory.Descend(krein.ExponentialLoss()).StepBound(ctx, data)),
+		"smaller steps":       second(theory.Descend(krein.ExponentialLoss()).From([]float64{-1000, 0}).Run(ctx, data)),
 		"Model(99)":           second(krein.Must(d.Run(ctx, data)).Model(99)),
 		"krein.Identity()":    second(theory.LastLayerAngle(ctx, squashed, data)),
 	} {
@@ -159,7 +158,7 @@ func TestDescentErrorsNameTheCause(t *testing.T) {
 }
 
 func BenchmarkDescent(b *testing.B) {
-	features, descent := krein.Cluster(200, 0.3, 1), theory.Descend(theory.LogisticLoss).Bias().Steps(10000)
+	features, descent := krein.Cluster(200, 0.3, 1), theory.Descend(krein.LogisticLoss()).Bias().Steps(10000)
 	for b.Loop() {
 		krein.Must(descent.Run(b.Context(), features))
 	}
