@@ -170,6 +170,11 @@ func TestNuSVCFindsANarrowMargin(t *testing.T) {
 	sameScores(t, "a small kernel", fittedScores(t, krein.NuSVC(krein.RBF(1).Scale(1e-5)), data, data), want, 0.02)
 }
 
+// These classes overlap in more than 5% of the rows, so there is next to no margin to find.
+func TestNuSVCGivesUpOnAVanishingMargin(t *testing.T) {
+	fitFails(t, krein.NuSVC(krein.RBF(0.5)).Nu(0.05), krein.Moons(300, 0.5, 1), "raise ν")
+}
+
 func TestSVRWithEveryRowInItsTube(t *testing.T) {
 	data := labelledRows([]float64{3, 3.1, 3.05}, 0, 1, 2)
 	svm, path := krein.Must(krein.SVR(krein.RBF(1)).Fit(t.Context(), data)), filepath.Join(t.TempDir(), "model")

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 )
 
@@ -68,26 +69,29 @@ func NuClassify(ctx context.Context, k gram.Source, y, weight []float64, nu floa
 }
 
 // findMargin solves ν-SVC before its scaling. Dividing by the margin magnifies the gap, so a solution whose
-// margin is not well above its gap is refined, a few times at most.
+// margin is not well above its gap is refined. That effort is bounded: where there is no margin it would not end.
 func findMargin(ctx context.Context, k gram.Source, v *variables, options Options) (*Solution, float64, error) {
-	const refinements, clearance = 3, 100
-	steps := 0
-	for round := 0; ; round++ {
-		solution, multipliers, err := minimise(ctx, k, v, options)
-		if solution == nil {
-			return nil, 0, err
-		}
-		solution.Steps += steps
-		margin := (multipliers[0] - multipliers[1]) / 2
-		if err != nil || round == refinements || math.Abs(margin) >= clearance*solution.Gap {
+	const refinements, clearance, stepsEach = 3, 100, 20
+	solution, multipliers, err := minimise(ctx, k, v, options)
+	for round := 0; solution != nil; round++ {
+		margin, steps := (multipliers[0]-multipliers[1])/2, solution.Steps
+		if err != nil && round == 0 || math.Abs(margin) >= clearance*solution.Gap {
 			return solution, margin, err
 		}
-		steps, options.Tolerance = solution.Steps, solution.Gap/clearance
+		if err != nil || round == refinements || options.MaxSteps > 0 && steps >= options.MaxSteps {
+			return solution, margin, fault.New(fault.ErrNotConverged, "the margin is %.2g, and known only to within %.2g: raise ν, or lower Tolerance", margin, solution.Gap/2)
+		}
+		finer := options
+		finer.Tolerance, finer.MaxSteps = solution.Gap/clearance, stepsEach*max(v.len(), 1000)
 		if options.MaxSteps > 0 {
-			options.MaxSteps = max(1, options.MaxSteps-steps)
+			finer.MaxSteps = min(finer.MaxSteps, options.MaxSteps-steps)
 		}
 		clear(v.gradient) // the linear term, from which minimise starts
+		if solution, multipliers, err = minimise(ctx, k, v, finer); solution != nil {
+			solution.Steps += steps
+		}
 	}
+	return nil, 0, err
 }
 
 // Regress solves ε-SVR: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁ with |β_i| ≤ c·weight_i and Σβ = 0.
