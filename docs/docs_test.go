@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -134,6 +135,27 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target)); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
+		}
+	}
+}
+
+func TestThePapersPageNamesRealTests(t *testing.T) {
+	var sources strings.Builder
+	err := filepath.WalkDir("../krein", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		sources.Write(text)
+		return err
+	})
+	names := regexp.MustCompile(`\b(Test|Example)[A-Z]\w*`).FindAllString(pages(t)["papers.md"], -1)
+	if err != nil || len(names) == 0 {
+		t.Fatalf("found %d names; %v", len(names), err)
+	}
+	for _, name := range names {
+		if !strings.Contains(sources.String(), "func "+name+"(") {
+			t.Errorf("there is no %s", name)
 		}
 	}
 }
