@@ -4,6 +4,7 @@ Run it from anywhere: python make.py
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -51,7 +52,8 @@ def write_network() -> None:
     height = points[:, 1] - 0.5 * torch.sin(3 * points[:, 0])
     points, above = points[height.abs() > 0.08], (height[height.abs() > 0.08] > 0).float()
     net = nn.Sequential(nn.Linear(2, 12), nn.Tanh(), nn.Linear(12, 1))
-    groups = [{"params": net[0].parameters(), "weight_decay": 3e-3}, {"params": net[2].parameters()}]
+    groups: list[dict[str, Any]] = [{"params": net[0].parameters(), "weight_decay": 3e-3}]
+    groups.append({"params": net[2].parameters()})
     optimiser = torch.optim.Adam(groups, lr=0.02)
     for _ in range(4000):
         optimiser.zero_grad()

@@ -60,7 +60,7 @@ def write_text() -> None:
         dump_svmlight_file(X, Y, file, comment="indices from 0")
 
 
-class Custom(nn.Module):
+class Custom(nn.Module):  # type: ignore[misc]
     """A network written by hand, with its own scaling, a reshape and layers that are not numbered."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class Custom(nn.Module):
         return 3 - 2 * y.squeeze(-1)
 
 
-class Residual(nn.Module):
+class Residual(nn.Module):  # type: ignore[misc]
     """A network with a skip connection, which cannot be imported."""
 
     def __init__(self) -> None:
@@ -120,7 +120,7 @@ def write_networks() -> None:
     nets = networks()
     for name, net in nets.items():
         net.eval()
-        batch = {"input_names": ["x"], "dynamic_axes": {"x": {0: "batch"}}}
+        batch: dict[str, Any] = {"input_names": ["x"], "dynamic_axes": {"x": {0: "batch"}}}
         export(f"{name}-old.onnx", net, PROBES, dynamo=False, opset_version=13, **batch)
         export(f"{name}-current.onnx", net, PROBES, dynamo=True)
         outputs[name] = net(PROBES).reshape(3, -1).tolist()
