@@ -78,7 +78,7 @@ func R2() Metric {
 			return 0, err
 		}
 		if variance == 0 || len(data.Classes()) == 1 {
-			return 0, errors.New("R² is undefined when the labels are all equal: use RMSE, or more rows")
+			return 0, errors.New("the labels are all equal, so R² is undefined: use RMSE, or more rows")
 		}
 		return 1 - residual/variance, nil
 	}}

@@ -38,7 +38,12 @@ func multisets(slots, size int) int {
 }
 
 // Len returns the number of multisets.
-func (e Expansion) Len() int { return e.start[len(e.a)] }
+func (e Expansion) Len() int {
+	if e.start == nil {
+		return 0
+	}
+	return e.start[len(e.a)]
+}
 
 // fold gives each multiset a value, built up from that of the empty one by adding slots in ascending order. add
 // is told the size reached and how many copies of the slot the multiset then holds.

@@ -52,7 +52,7 @@ func (w wide) propagate(ctx context.Context, self []float64) ([][]unit, []float6
 		for q, layer := range k.Arch.Layers {
 			u, f := unit{variance: k.Params[0]*second + k.Params[1]}, layer.Activation
 			if !hasClosedForm(f) {
-				ok := false
+				var ok bool
 				if u.value, ok = hermite(f.At, u.variance); ok && k.Kind == NTK {
 					u.slope, ok = hermite(f.Slope, u.variance)
 				}
@@ -73,7 +73,8 @@ func (w wide) entry(inner float64, x, z []unit) float64 {
 	weight, bias := w.kernel.Params[0], w.kernel.Params[1]
 	second, tangent := inner/float64(w.kernel.Arch.Inputs), 0.0
 	for q := range w.kernel.Arch.Layers {
-		covariance, slopes := weight*second+bias, 0.0
+		covariance := weight*second + bias
+		var slopes float64
 		second, slopes = expectations(w.kernel.Arch.Layers[q].Activation, covariance, x[q], z[q])
 		tangent = (covariance + weight*tangent) * slopes
 	}
