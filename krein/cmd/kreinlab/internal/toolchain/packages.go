@@ -19,7 +19,8 @@ var common = []string{"flag", "gonum.org/v1/gonum/floats", "gonum.org/v1/gonum/m
 
 // occasional are the packages that are only downloaded ahead. Some need modules that the library does not.
 var occasional = []string{
-	"github.com/janpfeifer/gonb/gonbui/...",
+	"github.com/janpfeifer/gonb/gonbui/dom",
+	"github.com/janpfeifer/gonb/gonbui/widgets",
 	"gonum.org/v1/gonum/diff/fd",
 	"gonum.org/v1/gonum/integrate/quad",
 	"gonum.org/v1/gonum/interp",
