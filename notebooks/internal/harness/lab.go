@@ -57,7 +57,8 @@ func (l *Launcher) StartLab(flags ...string) *Lab {
 	return nil
 }
 
-// Attach returns the JupyterLab that is already running at an address, with its token. Its Dir is not known.
+// Attach returns the JupyterLab that is already running at an address, with its token. It must have
+// LabApp.expose_app_in_browser set. Its Dir is not known.
 func Attach(t testing.TB, address string) *Lab {
 	t.Helper()
 	u, err := url.Parse(address)
