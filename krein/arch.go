@@ -9,6 +9,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Arch is the structure of a fully connected network, o(x) = σ(W … σ(W·x)), without its weights.
@@ -82,11 +83,11 @@ func (a Arch) WithWeights(w []mat.Matrix, b [][]float64) (*Network, error) {
 	}
 	switch depth := len(a.a.Layers); {
 	case len(w) != depth:
-		return nil, fmt.Errorf("WithWeights: there are %d weight matrices for %s: give one for each", len(w), plural(depth, "layer"))
+		return nil, fmt.Errorf("WithWeights: there are %d weight matrices for %s: give one for each", len(w), words.Plural(depth, "layer"))
 	case !a.a.Bias && len(b) > 0:
 		return nil, fmt.Errorf("WithWeights: the architecture has no biases: pass nil, or add Bias()")
 	case a.a.Bias && len(b) != depth:
-		return nil, fmt.Errorf("WithWeights: there are %d bias vectors for %s: give one for each", len(b), plural(depth, "layer"))
+		return nil, fmt.Errorf("WithWeights: there are %d bias vectors for %s: give one for each", len(b), words.Plural(depth, "layer"))
 	}
 	if err := a.checkMemory(context.Background(), 1); err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func (a Arch) WithWeights(w []mat.Matrix, b [][]float64) (*Network, error) {
 			return nil, fmt.Errorf("WithWeights: w[%d] is %d × %d: give it as out × in, %d × %d", q, weights.Rows, weights.Cols, layer.Width, a.a.FanIn(q))
 		}
 		if a.a.Bias && (len(b[q]) != layer.Width || slices.ContainsFunc(b[q], func(v float64) bool { return !finite(v) })) {
-			return nil, fmt.Errorf("WithWeights: b[%d] must hold a finite bias for each of %s", q, plural(layer.Width, "unit"))
+			return nil, fmt.Errorf("WithWeights: b[%d] must hold a finite bias for each of %s", q, words.Plural(layer.Width, "unit"))
 		}
 		net.Fill(q, func(unit, slot int) float64 {
 			if slot == weights.Cols {

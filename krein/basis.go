@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
 // basis is the functions K(zⱼ, ·) that a kernel machine is built from: its kernel and the training rows
@@ -30,7 +31,7 @@ type basis struct {
 func newBasis(kernel Kernel, train *Data, index []int) basis {
 	b := basis{Kernel: storedKernel{kernel}, Inputs: inputsOf(train), Index: append([]int{}, index...)}
 	if train.gram != nil {
-		b.Origin, b.IDs = train.gram.origin, pickEach(train.gram.ids, b.Index)
+		b.Origin, b.IDs = train.gram.origin, rows.Pick(train.gram.ids, b.Index)
 		return b
 	}
 	b.Rows = &modelfile.Rows{Set: kernel.features(train).Take(b.Index)}

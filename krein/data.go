@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Data is a set of samples: their features or their Gram matrix, and optionally labels, the features' names
@@ -190,12 +191,12 @@ func (d *Data) String() string {
 	if err := d.Err(); err != nil {
 		return "invalid data: " + err.Error()
 	}
-	shape := fmt.Sprintf("%s × %s", plural(d.Len(), "row"), plural(d.Width(), "feature"))
+	shape := fmt.Sprintf("%s × %s", words.Plural(d.Len(), "row"), words.Plural(d.Width(), "feature"))
 	switch {
 	case d.gram != nil && d.gram.square:
-		shape = fmt.Sprintf("Gram matrix of %s", plural(d.Len(), "sample"))
+		shape = fmt.Sprintf("Gram matrix of %s", words.Plural(d.Len(), "sample"))
 	case d.gram != nil:
-		shape = fmt.Sprintf("Gram block of %s × %s", plural(d.Len(), "new sample"), plural(d.Width(), "training sample"))
+		shape = fmt.Sprintf("Gram block of %s × %s", words.Plural(d.Len(), "new sample"), words.Plural(d.Width(), "training sample"))
 	case d.x.Sparse != nil:
 		shape += fmt.Sprintf(", sparse (%.3g%% not zero)", 100*d.x.Density())
 	}

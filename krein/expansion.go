@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
 // expansion is one or more functions Σⱼ βⱼ·K(zⱼ, ·) + b on one basis. It goes into a model's record as it is.
@@ -31,10 +32,10 @@ type band struct {
 
 // newExpansion takes coefficients with a row for each function and a column for each of the listed rows of train.
 // It keeps the rows that some function uses.
-func newExpansion(kernel Kernel, train *Data, rows []int, coefficients linalg.Matrix, biases []float64) expansion {
+func newExpansion(kernel Kernel, train *Data, members []int, coefficients linalg.Matrix, biases []float64) expansion {
 	used := usedColumns(coefficients)
 	return expansion{
-		Basis:  newBasis(kernel, train, pickEach(rows, used)),
+		Basis:  newBasis(kernel, train, rows.Pick(members, used)),
 		Bands:  []band{{gram.Span(0, coefficients.Rows), modelfile.Matrix{Matrix: coefficients.Take(nil, used)}}},
 		Biases: biases, TrainingRows: train.Len(),
 	}
@@ -125,11 +126,11 @@ func allBelow(indices []int, size int) bool {
 
 // counted returns the rows of positive weight, as data and as numbers in d. A fit never sees the others.
 func (d *Data) counted() (*Data, []int) {
-	rows := slices.DeleteFunc(d.allRows(), func(i int) bool { return d.weight(i) == 0 })
-	if len(rows) == d.Len() {
-		return d, rows
+	members := slices.DeleteFunc(d.allRows(), func(i int) bool { return d.weight(i) == 0 })
+	if len(members) == d.Len() {
+		return d, members
 	}
-	return d.Rows(rows...), rows
+	return d.Rows(members...), members
 }
 
 // eachWeight returns every row's weight, in a new slice.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Flat is one output of a network in the form o(x) = Σ gᵢwᵢφᵢ(x), where each feature φᵢ is a monomial of the inputs.
@@ -98,7 +99,7 @@ func (f *Flat) Signature() (positive, negative, zero int) {
 // Term describes term i. It is an error unless 0 ≤ i < Len.
 func (f *Flat) Term(i int) (Term, error) {
 	if i < 0 || i >= f.Len() {
-		return Term{}, fmt.Errorf("there is no term %d: the flat form has %s, numbered from 0", i, plural(f.Len(), "term"))
+		return Term{}, fmt.Errorf("there is no term %d: the flat form has %s, numbered from 0", i, words.Plural(f.Len(), "term"))
 	}
 	return f.term(i), nil
 }
@@ -124,7 +125,7 @@ func (f *Flat) List(n int) string {
 		table = append(table, row[:len(table[0])])
 	}
 	if n < f.Len() {
-		return fmt.Sprintf("%s\n… and %s more", alignColumns(table), flat.Grouped(f.Len()-n))
+		return fmt.Sprintf("%s\n… and %s more", alignColumns(table), words.Count(f.Len()-n))
 	}
 	return alignColumns(table)
 }
@@ -143,7 +144,7 @@ func (f *Flat) String() string {
 	}
 	positive, negative, lost := f.Signature()
 	text := fmt.Sprintf("%s; terms: %s, of which %s have g > 0 and %s have g < 0",
-		describeFlat(f.form.Spec, f.net), flat.Grouped(f.Len()), flat.Grouped(positive), flat.Grouped(negative))
+		describeFlat(f.form.Spec, f.net), words.Count(f.Len()), words.Count(positive), words.Count(negative))
 	if lost == 0 {
 		return text
 	}
@@ -152,7 +153,7 @@ func (f *Flat) String() string {
 		remedy = "cut the series sooner"
 	}
 	return fmt.Sprintf("%s; lost: %s, as g vanishes, underflows or overflows; they still predict, but their w reads 0: %s",
-		text, flat.Grouped(lost), remedy)
+		text, words.Count(lost), remedy)
 }
 
 // flatRecord holds a full form as its recipe, which is far smaller than its terms, and a collapsed form with its

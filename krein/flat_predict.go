@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // divergentSlack is the relative error that Predict lets pass where the uncut series diverges.
@@ -150,9 +151,9 @@ func (r *FlatReport) Outside() []int {
 func (r *FlatReport) String() string {
 	const near = 0.01
 	text := fmt.Sprintf("%v on %s: within %g at %.1f%%; largest error %.3g; rounding up to about %.1g",
-		r.spec, plural(len(r.points), "row"), near, 100*r.Within(near), r.MaxError(), slices.Max(append(r.Rounding(), 0)))
+		r.spec, words.Plural(len(r.points), "row"), near, 100*r.Within(near), r.MaxError(), slices.Max(append(r.Rounding(), 0)))
 	if outside := len(r.Outside()); outside > 0 {
-		text += fmt.Sprintf("; %s outside the region of convergence", plural(outside, "row"))
+		text += fmt.Sprintf("; %s outside the region of convergence", words.Plural(outside, "row"))
 	}
 	return text
 }

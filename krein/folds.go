@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // folding is the options that cross-validation and search share.
@@ -31,7 +32,7 @@ func (f *folding) setCount(k int) {
 func (f *folding) assign(folds []int) {
 	numbers := sortedSet(folds)
 	f.require(len(numbers) >= 2 && numbers[0] == 0 && numbers[len(numbers)-1] == len(numbers)-1,
-		"Assign", plural(len(numbers), "distinct fold"), "number at least two folds 0, 1, 2, … and leave none empty")
+		"Assign", words.Plural(len(numbers), "distinct fold"), "number at least two folds 0, 1, 2, … and leave none empty")
 	f.count, f.assigned = len(numbers), slices.Clone(folds)
 }
 

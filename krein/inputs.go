@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // inputs is the features that a model was fitted on.
@@ -30,7 +31,7 @@ func (in inputs) features(data *Data) (rows.Set, error) {
 		return in.byName(data)
 	}
 	if width := data.Width(); width > in.Width || width < in.Width && !data.openWidth {
-		return rows.Set{}, fmt.Errorf("the data has %s but the model takes %d: give it the same columns that it was built for", plural(width, "feature"), in.Width)
+		return rows.Set{}, fmt.Errorf("the data has %s but the model takes %d: give it the same columns that it was built for", words.Plural(width, "feature"), in.Width)
 	}
 	return data.x.Widen(in.Width), nil
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Machine is what a [MachineRecipe] fits: a function Σᵢ αᵢ·K(xᵢ, x) + b for each column of its scores.
@@ -63,7 +64,7 @@ func (m *Machine) String() string {
 	for _, norm := range m.r.SquaredNorms {
 		norms = append(norms, fmt.Sprintf("%.4g", norm))
 	}
-	text := fmt.Sprintf("%s on %v: %s, αᵀKα = %s", m.Name(), m.Kernel(), plural(m.r.Expansion.TrainingRows, "row"), excerpt(norms))
+	text := fmt.Sprintf("%s on %v: %s, αᵀKα = %s", m.Name(), m.Kernel(), words.Plural(m.r.Expansion.TrainingRows, "row"), excerpt(norms))
 	if m.r.Classes.Values != nil {
 		text += "\n  classes: " + excerpt(m.r.Classes.texts())
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/margin"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // MaxMarginRecipe is the recipe that [MaxMargin] returns.
@@ -66,7 +68,7 @@ func (l MaxMarginRecipe) Fit(ctx context.Context, data *Data) (*Separator, error
 	if len(kept) < x.Len() {
 		x = x.Take(kept)
 	}
-	p := margin.Problem{X: x.Matrix(), Class: pickEach(index, kept), Classes: len(classes.Values)}
+	p := margin.Problem{X: x.Matrix(), Class: rows.Pick(index, kept), Classes: len(classes.Values)}
 	if l.bias {
 		p.X = margin.WithConstant(p.X)
 	}
@@ -79,7 +81,7 @@ func (l MaxMarginRecipe) Fit(ctx context.Context, data *Data) (*Separator, error
 	}
 	r.Weights, r.Residuals = solution.W, KKTResiduals(solution.Residuals)
 	support, coefficients := solution.Expansion(p)
-	r.Support, r.Coefficients = pickEach(kept, support), modelfile.Matrix{Matrix: coefficients}
+	r.Support, r.Coefficients = rows.Pick(kept, support), modelfile.Matrix{Matrix: coefficients}
 	return &Separator{r}, err
 }
 
@@ -187,7 +189,7 @@ func (s *Separator) String() string {
 		return "empty separator"
 	}
 	return fmt.Sprintf("%v on %s and %s: margin %.6g, %s\n  KKT residuals: %v", MaxMarginRecipe{s.r.Bias},
-		plural(s.r.Inputs.Width, "feature"), plural(len(s.r.Classes.Values), "class"), s.Margin(), plural(len(s.r.Support), "support vector"), s.r.Residuals)
+		words.Plural(s.r.Inputs.Width, "feature"), words.Plural(len(s.r.Classes.Values), "class"), s.Margin(), words.Plural(len(s.r.Support), "support vector"), s.r.Residuals)
 }
 
 func (s *Separator) record() (string, any, error) {

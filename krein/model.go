@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Model is anything fitted. The models of this package also have a Name method, which gives a short title.
@@ -55,7 +56,7 @@ func NewPrediction(scores mat.Matrix, classes []float64) (*Prediction, error) {
 		return nil, err
 	}
 	if m.Cols != set.scoreColumns() {
-		return nil, fmt.Errorf("the scores have %d columns: give %d for %s", m.Cols, set.scoreColumns(), plural(len(classes), "class"))
+		return nil, fmt.Errorf("the scores have %d columns: give %d for %s", m.Cols, set.scoreColumns(), words.Plural(len(classes), "class"))
 	}
 	return newPrediction(m, set, &Data{})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Network is an architecture with its weights.
@@ -101,7 +102,7 @@ func (n *Network) WithClasses(data *Data) (*Network, error) {
 
 func checkOutputs(outputs int, classes classSet) error {
 	if count := len(classes.Values); count > 0 && outputs != count && outputs != classes.scoreColumns() {
-		return fmt.Errorf("the network has %s for %d classes: give its last layer the width %d", plural(outputs, "output"), count, classes.scoreColumns())
+		return fmt.Errorf("the network has %s for %d classes: give its last layer the width %d", words.Plural(outputs, "output"), count, classes.scoreColumns())
 	}
 	return nil
 }
@@ -176,9 +177,9 @@ func (n *Network) String() string {
 	if n.check() != nil {
 		return "empty network"
 	}
-	text := fmt.Sprintf("Network %v; %s", n.r.Net.Arch, plural(len(n.r.Net.Params), "parameter"))
+	text := fmt.Sprintf("Network %v; %s", n.r.Net.Arch, words.Plural(len(n.r.Net.Params), "parameter"))
 	if steps := len(n.r.History) - 1; steps >= 0 {
-		text += fmt.Sprintf("; loss %.4g after %s", n.r.History[steps], plural(steps, "step"))
+		text += fmt.Sprintf("; loss %.4g after %s", n.r.History[steps], words.Plural(steps, "step"))
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/capacity"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Rescale returns the network with layer q's weights multiplied by factors[q], and its biases by the product of the
@@ -17,7 +18,7 @@ func (n *Network) Rescale(factors ...float64) (*Network, error) {
 		return nil, err
 	}
 	if depth := len(n.r.Net.Layers); len(factors) != depth {
-		return nil, fmt.Errorf("Rescale(%v): give one factor for each of %s", factors, plural(depth, "layer"))
+		return nil, fmt.Errorf("Rescale(%v): give one factor for each of %s", factors, words.Plural(depth, "layer"))
 	}
 	r := n.r
 	r.Net, r.History = capacity.Rescale(r.Net, factors), nil

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/nystrom"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // NystromRecipe approximates a kernel through landmarks. Fit it for the features themselves, or go on with
@@ -95,7 +97,7 @@ func (r NystromRecipe) principalAxes(ctx context.Context, data *Data, weights []
 // build chooses the landmarks and decomposes their Gram matrix.
 func (r NystromRecipe) build(ctx context.Context, data *Data, weights []float64) (basis, *nystrom.Map, error) {
 	count := min(r.landmarks, data.Len())
-	if err := limit.Check(ctx, nystrom.Memory(data.Len(), count), "a fit through "+plural(count, "landmark"), "take fewer landmarks"); err != nil {
+	if err := limit.Check(ctx, nystrom.Memory(data.Len(), count), "a fit through "+words.Plural(count, "landmark"), "take fewer landmarks"); err != nil {
 		return basis{}, nil, err
 	}
 	landmarks, err := r.choose(ctx, data, weights, count)
@@ -125,6 +127,6 @@ func (r NystromRecipe) choose(ctx context.Context, data *Data, weights []float64
 	if err != nil {
 		return nil, err
 	}
-	drawn, err := nystrom.KMeans(ctx, random, source.Select(pool, nil), pickEach(weights, pool), count)
-	return pickEach(pool, drawn), err
+	drawn, err := nystrom.KMeans(ctx, random, source.Select(pool, nil), rows.Pick(weights, pool), count)
+	return rows.Pick(pool, drawn), err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/nystrom"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // NystromMachineRecipe fits f = ⟨w, φ⟩ + b on the features of a [NystromRecipe]. It minimises the mean loss,
@@ -156,7 +157,7 @@ func (m *NystromMachine) String() string {
 	if m == nil || m.r.Biases == nil {
 		return "empty Nyström machine"
 	}
-	text := fmt.Sprintf("%s on %v: %s", m.r.Title, m.r.Basis.Kernel, plural(len(m.r.Basis.Index), "landmark"))
+	text := fmt.Sprintf("%s on %v: %s", m.r.Title, m.r.Basis.Kernel, words.Plural(len(m.r.Basis.Index), "landmark"))
 	if m.r.Classes.Values != nil {
 		text += "\n  classes: " + excerpt(m.r.Classes.texts())
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/pca"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // PCARecipe finds the principal axes of samples in a kernel's feature space.
@@ -46,7 +47,7 @@ func (r PCARecipe) Fit(ctx context.Context, data *Data) (*Projection, error) {
 	}
 	n := data.Len()
 	if r.components > n {
-		return nil, fmt.Errorf("Components(%d): the data has only %s, so give at most %d", r.components, plural(n, "row"), n)
+		return nil, fmt.Errorf("Components(%d): the data has only %s, so give at most %d", r.components, words.Plural(n, "row"), n)
 	}
 	weights, err := data.countedWeights()
 	if err != nil {
@@ -72,9 +73,9 @@ func (r PCARecipe) Fit(ctx context.Context, data *Data) (*Projection, error) {
 
 func (r PCARecipe) String() string {
 	if r.nystrom != nil {
-		return fmt.Sprintf("PCA with %s on %v", plural(r.axes(), "component"), r.nystrom)
+		return fmt.Sprintf("PCA with %s on %v", words.Plural(r.axes(), "component"), r.nystrom)
 	}
-	return fmt.Sprintf("kernel PCA with %s and the kernel %v", plural(r.axes(), "component"), r.kernel)
+	return fmt.Sprintf("kernel PCA with %s and the kernel %v", words.Plural(r.axes(), "component"), r.kernel)
 }
 
 // countedWeights returns every row's weight, of which some must be positive.

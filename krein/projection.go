@@ -11,6 +11,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/pca"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Projection gives samples coordinates φ on signed axes in a kernel's feature space, so that
@@ -108,7 +109,7 @@ func (p *Projection) String() string {
 	for c, value := range p.r.Values {
 		values[c] = fmt.Sprintf("%.4g", value)
 	}
-	return fmt.Sprintf("%s with the kernel %v, on %s\n  eigenvalues: %s", p.r.Title, p.r.Basis.Kernel, plural(len(p.r.Basis.Index), "row"), excerpt(values))
+	return fmt.Sprintf("%s with the kernel %v, on %s\n  eigenvalues: %s", p.r.Title, p.r.Basis.Kernel, words.Plural(len(p.r.Basis.Index), "row"), excerpt(values))
 }
 
 func (p *Projection) record() (string, any, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/tabular"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 var arrayFormats = map[input.Format]string{
@@ -69,7 +70,7 @@ func (r Reader) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
 	}
 	j, width := *r.table.LabelAt, c.X.Width()
 	if j < -width || j >= width {
-		return input.Errorf("LabelAt(%d): the matrix has %s, counted from 0", j, plural(width, "column"))
+		return input.Errorf("LabelAt(%d): the matrix has %s, counted from 0", j, words.Plural(width, "column"))
 	}
 	if err := f.Spend(limit.Floats(c.X.Len(), width)); err != nil {
 		return err
@@ -93,7 +94,7 @@ func (r Reader) takeLabels(f *input.File, c *contents, all arrays.List) (err err
 			if count == c.X.Width() {
 				remedy = "if the samples are its columns, add Transpose()"
 			}
-			err = input.Errorf("%s: %v has %s but the matrix is %d × %d: %s", option, a, plural(count, "value"), c.X.Len(), c.X.Width(), remedy)
+			err = input.Errorf("%s: %v has %s but the matrix is %d × %d: %s", option, a, words.Plural(count, "value"), c.X.Len(), c.X.Width(), remedy)
 		}
 		c.Notes = append(c.Notes, fmt.Sprintf("%s: %v", strings.ToLower(option), a))
 		return values, text, err

@@ -11,6 +11,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/svmtext"
 	"github.com/kreinlab/kreinlab/krein/internal/tabular"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // contents is what a file holds, in the terms that every kind of file shares.
@@ -171,7 +172,7 @@ func (r Reader) asFeatures(c *contents) (*Data, error) {
 	case d.openWidth:
 		d.x = d.x.Widen(r.like.Width())
 	case d.Width() != r.like.Width():
-		return nil, input.Errorf("the file has %s but the data given to Like has %d: name the label, or choose the same Columns", plural(d.Width(), "feature"), r.like.Width())
+		return nil, input.Errorf("the file has %s but the data given to Like has %d: name the label, or choose the same Columns", words.Plural(d.Width(), "feature"), r.like.Width())
 	}
 	return d, nil
 }
@@ -239,7 +240,7 @@ func (r Reader) addLabelsTo(c *contents, reference *tabular.Reference) error {
 	}
 	if count := len(c.Y) + len(c.Text); count != c.X.Len() {
 		return input.Errorf("there are %s for %s (%s): give one for each row, and add Header(true) or Header(false) if a first line was misjudged",
-			plural(count, "label"), plural(c.X.Len(), "row"), labels.format)
+			words.Plural(count, "label"), words.Plural(c.X.Len(), "row"), labels.format)
 	}
 	how := "by position"
 	if order != nil || c.RowNames != nil && slices.Equal(c.RowNames, labels.RowNames) {

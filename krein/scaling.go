@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Scaling is a recipe for bringing features to a common scale. It is fitted on training rows only, and
@@ -132,7 +133,7 @@ func (s *Scaler) Apply(data *Data) *Data {
 }
 
 func (s *Scaler) String() string {
-	return fmt.Sprintf("%s, %s", plural(s.r.Inputs.Width, "feature"), s.r.Name)
+	return fmt.Sprintf("%s, %s", words.Plural(s.r.Inputs.Width, "feature"), s.r.Name)
 }
 
 func checkScalable(x rows.Set) error {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // SearchAxis is a named list of settings for a [Search] to try.
@@ -139,7 +141,7 @@ func (s SearchRecipe[M]) String() string {
 	for i, axis := range s.axes {
 		names[i] = axis.Name
 	}
-	return fmt.Sprintf("%d-fold search of %s over %s", s.count, plural(len(s.learners), "recipe"), excerpt(names))
+	return fmt.Sprintf("%d-fold search of %s over %s", s.count, words.Plural(len(s.learners), "recipe"), excerpt(names))
 }
 
 // best returns the first cell that no other beats by more than the rounding of a mean, or −1 if all failed.

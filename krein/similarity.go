@@ -122,9 +122,9 @@ func (s *similarity) take(which []int) *similarity {
 		return nil
 	}
 	taken := *s
-	taken.fullRows = pickEach(s.fullRows, which)
+	taken.fullRows = rows.Pick(s.fullRows, which)
 	if s.square {
-		taken.ids = pickEach(s.ids, which)
+		taken.ids = rows.Pick(s.ids, which)
 	}
 	return &taken
 }

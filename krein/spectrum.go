@@ -11,6 +11,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Spectrum is the eigenvalues and eigenvectors of a symmetric matrix.
@@ -114,5 +115,5 @@ func (s *Spectrum) String() string {
 	}
 	positive, negative, zero := s.Signature()
 	return fmt.Sprintf("%s from %.4g to %.4g: %d positive, %d negative, %d zero; negative mass %.3g",
-		plural(len(s.values), "eigenvalue"), s.values[0], s.values[len(s.values)-1], positive, negative, zero, s.NegativeMass())
+		words.Plural(len(s.values), "eigenvalue"), s.values[0], s.values[len(s.values)-1], positive, negative, zero, s.NegativeMass())
 }

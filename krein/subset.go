@@ -21,12 +21,12 @@ func (d *Data) Rows(which ...int) *Data {
 			return err
 		}
 		if d.gram != nil && d.gram.square {
-			d.x, d.names = rows.Set{Dense: d.x.Dense.Take(which, which)}, pickEach(d.names, which)
+			d.x, d.names = rows.Set{Dense: d.x.Dense.Take(which, which)}, rows.Pick(d.names, which)
 		} else {
 			d.x = d.x.Take(which)
 		}
 		d.gram = d.gram.take(which)
-		d.y, d.weights = pickEach(d.y, which), pickEach(d.weights, which)
+		d.y, d.weights = rows.Pick(d.y, which), rows.Pick(d.weights, which)
 		return nil
 	})
 }
@@ -40,7 +40,7 @@ func (d *Data) Columns(which ...int) *Data {
 		if err := checkIndices("Columns", which, d.Width()); err != nil {
 			return err
 		}
-		d.x, d.names, d.openWidth = takeColumns(d.x, which), pickEach(d.names, which), false
+		d.x, d.names, d.openWidth = takeColumns(d.x, which), rows.Pick(d.names, which), false
 		return nil
 	})
 }
@@ -122,18 +122,6 @@ func checkIndices(method string, which []int, size int) error {
 		}
 	}
 	return nil
-}
-
-// pickEach returns values[i] for each i in which, or nil if values is nil.
-func pickEach[T any](values []T, which []int) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(which))
-	for k, i := range which {
-		picked[k] = values[i]
-	}
-	return picked
 }
 
 func takeColumns(x rows.Set, which []int) rows.Set {

@@ -15,6 +15,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // SVM is a fitted support vector machine: one or more decision functions Σᵢ βᵢ·K(xᵢ, x) + b.
@@ -222,9 +223,9 @@ func (s *SVM) String() string {
 	if err := s.check(); err != nil {
 		return err.Error()
 	}
-	text := fmt.Sprintf("%s on %v: %s", s.Name(), s.Kernel(), plural(len(s.r.Support), "support vector"))
+	text := fmt.Sprintf("%s on %v: %s", s.Name(), s.Kernel(), words.Plural(len(s.r.Support), "support vector"))
 	if !s.r.Imported {
-		text += fmt.Sprintf(" of %s, after %s", plural(s.r.Expansion.TrainingRows, "row"), plural(s.r.Steps, "step"))
+		text += fmt.Sprintf(" of %s, after %s", words.Plural(s.r.Expansion.TrainingRows, "row"), words.Plural(s.r.Steps, "step"))
 	}
 	if s.r.Method.classifies() {
 		text += "\n  classes: " + excerpt(s.r.Classes.texts())

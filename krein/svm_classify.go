@@ -17,8 +17,10 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/smo"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // pair is two classes, first < second. Their duel is positive for the second.
@@ -43,19 +45,19 @@ func duelOf(a, b, classes int) int {
 
 // duel is a two-class problem on some training rows.
 type duel struct {
-	rows       []int
+	samples    []int
 	y, weights []float64
 }
 
 // newDuel sets the rows of first, labelled −1, against those of second.
 func newDuel(first, second []int, weights []float64) duel {
-	rows := slices.Concat(first, second)
+	samples := slices.Concat(first, second)
 	y := slices.Concat(slices.Repeat([]float64{-1}, len(first)), slices.Repeat([]float64{1}, len(second)))
-	return duel{rows, y, pickEach(weights, rows)}
+	return duel{samples, y, rows.Pick(weights, samples)}
 }
 
 func (d duel) take(which []int) duel {
-	return duel{pickEach(d.rows, which), pickEach(d.y, which), pickEach(d.weights, which)}
+	return duel{rows.Pick(d.samples, which), rows.Pick(d.y, which), rows.Pick(d.weights, which)}
 }
 
 const calibrationFolds = 5
@@ -103,7 +105,7 @@ func (f *svmFit) classWeighted(members [][]int) ([]float64, error) {
 	}
 	share := floats.Sum(weights) / float64(len(members))
 	for class := 0; f.balanced && class < len(members); class++ {
-		scale(class, share/floats.Sum(pickEach(weights, members[class])))
+		scale(class, share/floats.Sum(rows.Pick(weights, members[class])))
 	}
 	for _, w := range f.classWeights {
 		class := slices.Index(classes.Names, w.label)
@@ -121,12 +123,12 @@ func (f *svmFit) classWeighted(members [][]int) ([]float64, error) {
 // checkClassSizes reports a class too small to calibrate, or to be fitted with this ν.
 func (f *svmFit) checkClassSizes(members [][]int, weights []float64) error {
 	names, totals := f.record.Classes.texts(), make([]float64, len(members))
-	for class, rows := range members {
-		if f.calibrated && len(rows) < calibrationFolds {
+	for class, samples := range members {
+		if f.calibrated && len(samples) < calibrationFolds {
 			return fmt.Errorf("probabilities cannot be calibrated: class %s has %s and each needs %d: add rows, or leave out Probabilities",
-				names[class], plural(len(rows), "row"), calibrationFolds)
+				names[class], words.Plural(len(samples), "row"), calibrationFolds)
 		}
-		totals[class] = floats.Sum(pickEach(weights, rows))
+		totals[class] = floats.Sum(rows.Pick(weights, samples))
 	}
 	light, heavy := floats.MinIdx(totals), floats.MaxIdx(totals)
 	if most := smo.LargestNu([]float64{-1, 1}, []float64{totals[light], totals[heavy]}); f.method.hasNu() && f.nu > most*(1+1e-12) {
@@ -171,7 +173,7 @@ func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []floa
 }
 
 func (f *svmFit) solveDuel(ctx context.Context, d duel, options smo.Options) (*smo.Solution, error) {
-	k := f.source.Select(d.rows, d.rows)
+	k := f.source.Select(d.samples, d.samples)
 	if f.method.is(svmfile.NuSVC) {
 		// A calibration fold may be a little less balanced than the whole.
 		return smo.NuClassify(ctx, k, d.y, d.weights, min(f.nu, smo.LargestNu(d.y, d.weights)), options)
@@ -182,7 +184,7 @@ func (f *svmFit) solveDuel(ctx context.Context, d duel, options smo.Options) (*s
 // calibrate fits a sigmoid to the scores that a duel's rows get when they are held out. Class weights are left
 // out of it, so that the probabilities are those of the data.
 func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (calibrate.Sigmoid, error) {
-	order := newRandom(f.seed).Perm(len(d.rows))
+	order := newRandom(f.seed).Perm(len(d.samples))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.y[i], d.y[j]) })
 	scores := make([]float64, len(order))
 	var stall error
@@ -201,7 +203,7 @@ func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (ca
 			return calibrate.Sigmoid{}, fmt.Errorf("calibrating: %w", err)
 		}
 		stall = cmp.Or(stall, err)
-		heldScores, err := solution.Scores(ctx, f.source.Select(pickEach(d.rows, held), part.rows))
+		heldScores, err := solution.Scores(ctx, f.source.Select(rows.Pick(d.samples, held), part.samples))
 		if err != nil {
 			return calibrate.Sigmoid{}, err
 		}
@@ -209,7 +211,7 @@ func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (ca
 			scores[i] = heldScores[k]
 		}
 	}
-	return calibrate.Fit(scores, d.y, pickEach(f.train.eachWeight(), d.rows)), stall
+	return calibrate.Fit(scores, d.y, rows.Pick(f.train.eachWeight(), d.samples)), stall
 }
 
 // keepDuels records the solutions. Each has the coefficients of its first class's rows, then of its second's.
@@ -230,8 +232,8 @@ func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
 		return
 	}
 	e, index := expansion{Biases: biases, TrainingRows: f.all.Len()}, []int{}
-	for class, rows := range members {
-		outputs, coefficients := []int{}, linalg.New(len(members)-1, len(rows))
+	for class, samples := range members {
+		outputs, coefficients := []int{}, linalg.New(len(members)-1, len(samples))
 		for k, other := range rivalsOf(class, len(members)) {
 			outputs = append(outputs, duelOf(class, other, len(members)))
 			own := solutions[outputs[k]].Coefficients
@@ -242,7 +244,7 @@ func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
 		}
 		used := usedColumns(coefficients)
 		e.Bands = append(e.Bands, band{outputs, modelfile.Matrix{Matrix: coefficients.Take(nil, used)}})
-		index = append(index, pickEach(f.rows, pickEach(rows, used))...)
+		index = append(index, rows.Pick(f.rows, rows.Pick(samples, used))...)
 	}
 	e.Basis = newBasis(f.kernel, f.all, index)
 	f.record.Expansion, f.record.Support = e, sortedSet(index)

@@ -9,6 +9,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/smo"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
 )
@@ -112,7 +113,7 @@ func outsideAndInside() classSet { return classSet{Values: []float64{-1, 1}} }
 
 // keepWhole records functions whose coefficients are given for every training row.
 func (f *svmFit) keepWhole(coefficients linalg.Matrix, biases []float64) {
-	f.record.Support = pickEach(f.rows, usedColumns(coefficients))
+	f.record.Support = rows.Pick(f.rows, usedColumns(coefficients))
 	if f.restore != nil {
 		f.restore(coefficients)
 	}

@@ -181,7 +181,7 @@ func (s *SVM) toLIBSVM() (*svmfile.Model, error) {
 		e.eachCoefficient(func(_, j int, beta float64) { file.Coefficients.Set(j, 0, beta) })
 	}
 	if e.Basis.Rows == nil {
-		file.Serials = pickEach(e.Basis.Index, vectors)
+		file.Serials = rows.Pick(e.Basis.Index, vectors)
 	} else {
 		file.Vectors = e.Basis.Rows.Take(vectors).Compress()
 	}
@@ -214,7 +214,7 @@ func exportKernel(file *svmfile.Model, kernel Kernel) error {
 // part in every duel, is listed under several.
 func (r svmRecord) exportDuels(file *svmfile.Model) (vectors []int) {
 	count, order, places := len(r.Classes.Values), r.precedence(), r.places()
-	file.Labels = pickEach(r.Classes.Values, order)
+	file.Labels = rows.Pick(r.Classes.Values, order)
 	pairs := pairsOf(count)
 	for _, p := range pairs {
 		ours, sign := duelOf(order[p.first], order[p.second], count), orientation(order[p.first], order[p.second])

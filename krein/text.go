@@ -6,18 +6,6 @@ import (
 	"text/tabwriter"
 )
 
-// plural writes a count with its noun, as in "1 row" and "2 classes".
-func plural(count int, noun string) string {
-	switch {
-	case count == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
-}
-
 // excerpt lists items, leaving out the middle of a long list.
 func excerpt(items []string) string {
 	const head, most = 6, 12

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Trainer is the recipe that trains a network by descent on Shilton's objective (2),
@@ -237,7 +238,7 @@ func (t Trainer) String() string {
 	if s.Batch > 0 {
 		method += fmt.Sprintf(" on batches of %d", s.Batch)
 	}
-	text := fmt.Sprintf("Trainer of %v: %v, %s of %s at rate %g, seed %d", t.arch, t.loss, plural(s.Steps, "step"), method, s.Rate, t.seed)
+	text := fmt.Sprintf("Trainer of %v: %v, %s of %s at rate %g, seed %d", t.arch, t.loss, words.Plural(s.Steps, "step"), method, s.Rate, t.seed)
 	if t.lambda > 0 {
 		text += fmt.Sprintf(", λ = %g on the %g-norm", t.lambda, t.norm)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
 	"github.com/kreinlab/kreinlab/krein/internal/series"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // InnerProduct returns the m-fold product ((u, v, …))_g = Σᵢ gᵢuᵢvᵢ… of m vectors. For two vectors it is the
@@ -71,11 +72,11 @@ func PushForward(activation krein.Activation, dim, order int) (*Expansion, error
 		return nil, err
 	}
 	if dim < 1 || dim > flat.DefaultMaxTerms {
-		return nil, fmt.Errorf("the vectors can have from 1 to %s entries, not %d", flat.Grouped(flat.DefaultMaxTerms), dim)
+		return nil, fmt.Errorf("the vectors can have from 1 to %s entries, not %d", words.Count(flat.DefaultMaxTerms), dim)
 	}
 	if count := flat.CountExpansion(dim, a); count.Float() > flat.DefaultMaxTerms {
 		return nil, fault.New(fault.ErrTooLarge, "the push-forward has %v terms and the limit is %s: lower the order or the dimension",
-			count, flat.Grouped(flat.DefaultMaxTerms))
+			count, words.Count(flat.DefaultMaxTerms))
 	}
 	return &Expansion{flat.NewExpansion(dim, a), activation, dim, order}, nil
 }
@@ -143,7 +144,7 @@ func (e *Expansion) Product(mu []float64, vectors ...[]float64) (float64, error)
 
 // String describes the expansion in a line.
 func (e *Expansion) String() string {
-	return fmt.Sprintf("push-forward of %v to order %d in %d dimensions: %s terms", e.activation, e.order, e.dim, flat.Grouped(e.Len()))
+	return fmt.Sprintf("push-forward of %v to order %d in %d dimensions: %s terms", e.activation, e.order, e.dim, words.Count(e.Len()))
 }
 
 // Stack turns a weighted sum of m-fold products into a single product of one more vector:

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
 	"github.com/kreinlab/kreinlab/krein/internal/series"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // DefaultMaxTerms is the number of terms past which a form is refused, unless the caller says otherwise.
@@ -35,20 +35,7 @@ func (c Count) String() string {
 	case bits > exactBits:
 		return fmt.Sprintf("about 10^%.0f", float64(bits)*math.Log10(2))
 	}
-	return Grouped(c.n.Text('f', 0))
-}
-
-// Grouped puts commas between the thousands of a whole number that is not negative.
-func Grouped[T int | string](number T) string {
-	var text strings.Builder
-	digits := fmt.Sprint(number)
-	for i, digit := range digits {
-		if i > 0 && (len(digits)-i)%3 == 0 {
-			text.WriteByte(',')
-		}
-		text.WriteRune(digit)
-	}
-	return text.String()
+	return words.Count(c.n.Text('f', 0))
 }
 
 // CountExpansion returns the length that NewExpansion would have.

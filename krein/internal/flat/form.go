@@ -16,6 +16,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/series"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Spec says which form to build.
@@ -124,7 +125,7 @@ func Build(ctx context.Context, net *backprop.Net, s Spec, taylor []float64) (*F
 			remedy = "use the collapsed form, Degree(p), whose size does not depend on width or depth"
 		}
 		return nil, fault.New(fault.ErrTooLarge, "the %v has %v terms and the limit is %s: %s, or raise the limit with MaxTerms",
-			s, terms, Grouped(min(s.MaxTerms, math.MaxInt32/2)), remedy)
+			s, terms, words.Count(min(s.MaxTerms, math.MaxInt32/2)), remedy)
 	}
 	f := &Form{Spec: s, Net: net, layers: layersOf(net, s.Output), shift: make([]int, net.Inputs)}
 	if s.Full {

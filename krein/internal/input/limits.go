@@ -8,6 +8,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Limits bounds what one file may cost. A zero field takes its default.
@@ -49,7 +50,7 @@ func checkBytes(what string, needed float64, allowed int64, field string) error 
 // CheckColumns refuses a width past the limit.
 func (f *File) CheckColumns(n int) error {
 	if n > f.limits.Columns {
-		return pastLimit("the number of columns is", Count(n), Count(f.limits.Columns), "Columns")
+		return pastLimit("the number of columns is", words.Count(n), words.Count(f.limits.Columns), "Columns")
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (f *File) CheckColumns(n int) error {
 // CheckNesting refuses containers nested past the limit.
 func (f *File) CheckNesting(depth int) error {
 	if depth > f.limits.Nesting {
-		return pastLimit("the depth of nesting is at least", Count(depth), Count(f.limits.Nesting), "Nesting")
+		return pastLimit("the depth of nesting is at least", words.Count(depth), words.Count(f.limits.Nesting), "Nesting")
 	}
 	return nil
 }

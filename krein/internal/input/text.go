@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Text returns a cell as composed Unicode, with each run of spaces as one space and none at the ends. Bytes
@@ -57,23 +59,7 @@ func List(names []string) string {
 		quoted = append(quoted, Quote(name))
 	}
 	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %s more", Count(len(names)-most)))
+		quoted = append(quoted, fmt.Sprintf("and %s more", words.Count(len(names)-most)))
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// Count writes a count with thousands separators.
-func Count(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", Count(n/1000), n%1000)
-}
-
-// Plural writes a count with its noun, as in "1 row" and "1,200 rows".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Count(n) + " " + noun + "s"
 }

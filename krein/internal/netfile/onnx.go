@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // graph runs an ONNX graph symbolically. Each named tensor is a constant, a signal that depends on the
@@ -87,7 +88,7 @@ func (g *graph) run(m message) (*Network, error) {
 	}
 	if len(g.signals) != 1 || len(outputs) != 1 {
 		return nil, input.Errorf("the graph has %s and %s: export a network with one of each, and with its weights",
-			input.Plural(len(g.signals), "input"), input.Plural(len(outputs), "output"))
+			words.Plural(len(g.signals), "input"), words.Plural(len(outputs), "output"))
 	}
 	for _, n := range nodes {
 		if len(n.outputs) == 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/arrays"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // FromStateDict builds a network from tensors named as PyTorch names them, "<layer>.weight" and
@@ -130,7 +131,7 @@ func (n *Network) activate(activations []activation.Func) error {
 	case given == 0:
 		return input.Errorf("the file holds weights but not activations: name them, as in Activations(krein.ReLU())")
 	default:
-		return input.Errorf("Activations: %d are given for %s: give one for all the hidden layers, one for each of them, or one for each layer", given, input.Plural(hidden+1, "layer"))
+		return input.Errorf("Activations: %d are given for %s: give one for all the hidden layers, one for each of them, or one for each layer", given, words.Plural(hidden+1, "layer"))
 	}
 	for q := range n.Layers {
 		if n.Layers[q].Activation.Kind = activation.Identity; q < len(activations) {

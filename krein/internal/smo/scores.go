@@ -6,6 +6,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 
@@ -19,7 +20,7 @@ func (s *Solution) Scores(ctx context.Context, k gram.Source) ([]float64, error)
 	}
 	k = k.Select(nil, support)
 	n, _ := k.Dims()
-	scores, coefficients := make([]float64, n), take(s.Coefficients, support)
+	scores, coefficients := make([]float64, n), rows.Pick(s.Coefficients, support)
 	return scores, parallel.Ranges(ctx, n, tileRows, func(from, to int) error {
 		block := linalg.New(to-from, len(support))
 		err := k.Fill(ctx, block, gram.Span(from, to))

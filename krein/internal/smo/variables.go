@@ -3,6 +3,8 @@ package smo
 import (
 	"math"
 	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
 // variables is the state of a problem, or of some of its variables while the rest stand still.
@@ -111,8 +113,8 @@ func (v *variables) multipliers() []float64 {
 // subset copies the listed variables, which are in ascending order.
 func (v *variables) subset(which []int) *variables {
 	part := &variables{
-		value: take(v.value, which), low: take(v.low, which), high: take(v.high, which),
-		gradient: take(v.gradient, which), sample: take(v.sample, which),
+		value: rows.Pick(v.value, which), low: rows.Pick(v.low, which), high: rows.Pick(v.high, which),
+		gradient: rows.Pick(v.gradient, which), sample: rows.Pick(v.sample, which),
 	}
 	for _, group := range v.groups {
 		from, _ := slices.BinarySearch(which, group.from)
@@ -132,12 +134,4 @@ func (v *variables) adopt(part *variables, which []int) (moved []int, change []f
 		}
 	}
 	return moved, change
-}
-
-func take[T any](from []T, which []int) []T {
-	taken := make([]T, len(which))
-	for k, i := range which {
-		taken[k] = from[i]
-	}
-	return taken
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // assemble turns the stored columns into the table.
@@ -87,7 +88,7 @@ func (r *reader) placeLevels(c *column) ([]int32, error) {
 		place[value] = int32(len(r.table.Names))
 		r.table.Names = append(r.table.Names, c.name+"="+value)
 	}
-	r.note("column %s is one-hot, with %s", input.Quote(c.name), input.Plural(len(values), "value"))
+	r.note("column %s is one-hot, with %s", input.Quote(c.name), words.Plural(len(values), "value"))
 	unseen := slices.DeleteFunc(l.sorted(), func(name string) bool { _, ok := place[name]; return ok })
 	if len(unseen) > 0 {
 		r.note("column %s has values that the training data lacks, encoded as all zeros: %s", input.Quote(c.name), input.List(unseen))

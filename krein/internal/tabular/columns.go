@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 type role int
@@ -124,7 +125,7 @@ func (r *reader) chooseLabel(index directory) error {
 		}
 	case r.LabelAt != nil:
 		if j = *r.LabelAt; j < -r.width || j >= r.width {
-			return input.Errorf("LabelAt(%d): the table has %s, counted from 0", j, input.Plural(r.width, "column"))
+			return input.Errorf("LabelAt(%d): the table has %s, counted from 0", j, words.Plural(r.width, "column"))
 		}
 		j = (j + r.width) % r.width
 	case r.Purpose != Labels:
@@ -243,7 +244,7 @@ func (r *reader) checkUnused(unused []string) error {
 	switch {
 	case r.Purpose == Labels:
 	case len(r.features) == 0:
-		return input.Errorf("no column is left as a feature: the table has %s, split at %s (Separator sets another)", input.Plural(r.width, "column"), r.separatorName())
+		return input.Errorf("no column is left as a feature: the table has %s, split at %s (Separator sets another)", words.Plural(r.width, "column"), r.separatorName())
 	case len(unused) > 0 && r.followsReference() && r.header == nil && r.Columns == nil:
 		return input.Errorf("Like: the file has no header to line its columns up by, and %s would be left over: name the label with LabelAt, or use Ignore", input.List(unused))
 	case len(unused) > 0:

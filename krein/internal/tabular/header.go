@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // findHeader passes over titles and comments, and leaves only rows of data in r.body.
@@ -34,7 +35,7 @@ func (r *reader) findHeader() error {
 	if stray := slices.IndexFunc(above, func(rec record) bool { return !rec.hash }); names == nil && stray >= 0 {
 		filled, _ := above[stray].filled()
 		return input.Errorf("line %d has %s but the rows below it have %d, split at %s: if it is a title add IgnoreLines(%[1]d), and otherwise mend it or set Separator or Decimal",
-			above[stray].line, input.Plural(filled, "value"), r.width, r.separatorName())
+			above[stray].line, words.Plural(filled, "value"), r.width, r.separatorName())
 	}
 	if len(r.body) == 0 {
 		return cmp.Or(r.malformed, input.Errorf("the file has a header but no rows: if line %d is a row, add Header(false)", first.line))
@@ -46,7 +47,7 @@ func (r *reader) findHeader() error {
 func (r *reader) describe(hasHeader bool, passed int) {
 	layout := "one column"
 	if r.width > 1 {
-		layout = input.Plural(r.width, "column") + " separated by " + r.separatorName()
+		layout = words.Plural(r.width, "column") + " separated by " + r.separatorName()
 	}
 	if hasHeader {
 		layout += ", with a header"
@@ -57,7 +58,7 @@ func (r *reader) describe(hasHeader bool, passed int) {
 		layout += ", and nothing after the last separator"
 	}
 	if passed > 0 {
-		layout += ", below " + input.Plural(passed, "line") + " of title or comment"
+		layout += ", below " + words.Plural(passed, "line") + " of title or comment"
 	}
 	r.table.Layout = layout
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // fillColumn replaces the NaNs in column j, which is feature inReference of the reference if there is one.
@@ -53,10 +55,10 @@ func (t *Table) ResolveMissing(o Options) error {
 	case o.Missing == Drop && kept == nil:
 		return input.Errorf("every row has a missing value: fill the gaps instead")
 	case o.Missing == Drop:
-		t.Notes = append(t.Notes, "dropped "+input.Plural(t.X.Len()-len(kept), "row")+" for missing values")
+		t.Notes = append(t.Notes, "dropped "+words.Plural(t.X.Len()-len(kept), "row")+" for missing values")
 		t.X, t.Y, t.Text, t.Weights = t.X.Take(kept), Pick(t.Y, kept), Pick(t.Text, kept), Pick(t.Weights, kept)
 	default:
-		t.Notes = append(t.Notes, "filled "+input.Plural(gaps, "missing value"))
+		t.Notes = append(t.Notes, "filled "+words.Plural(gaps, "missing value"))
 		for j := range t.X.Width() {
 			if !o.fillColumn(t.X.Dense, j, j) {
 				return input.Errorf("column %d (counted from 1) has no values to take the mean of: use FillMissing(value)", j+1)
@@ -100,12 +102,8 @@ func (t *Table) checkRow(i int, o Options) (gaps int, err error) {
 
 // Pick returns values[i] for each i in which. Nil values stay nil, and a nil which takes all.
 func Pick[T any](values []T, which []int) []T {
-	if values == nil || which == nil {
+	if which == nil {
 		return slices.Clip(values)
 	}
-	picked := make([]T, len(which))
-	for k, i := range which {
-		picked[k] = values[i]
-	}
-	return picked
+	return rows.Pick(values, which)
 }

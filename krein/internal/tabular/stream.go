@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/input"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // summaryWords mark a row that may sum up the others.
@@ -41,7 +42,7 @@ func (r *reader) stream() error {
 			continue
 		case !rec.fits(r.width):
 			return input.Errorf("line %d has %s but the table has %s, split at %s: mend it, leave it out with IgnoreLines(%[1]d), or set Separator",
-				rec.line, input.Plural(len(rec.cells), "cell"), input.Plural(r.width, "column"), r.separatorName())
+				rec.line, words.Plural(len(rec.cells), "cell"), words.Plural(r.width, "column"), r.separatorName())
 		}
 		t.rows++
 		if err := r.addRow(rec, &t); err != nil {
@@ -211,16 +212,16 @@ func (r *reader) finishRows(t tally) error {
 	}
 	switch {
 	case r.kept == 0:
-		return input.Errorf("every row has a missing value, and column %s has %s: Ignore it, or fill the gaps", input.Quote(worst.name), input.Count(worst.missing))
+		return input.Errorf("every row has a missing value, and column %s has %s: Ignore it, or fill the gaps", input.Quote(worst.name), words.Count(worst.missing))
 	case t.summaryLine > 0 && r.lastRowSumsUp():
 		return input.Errorf("line %d sums up the rows above it: leave it out with IgnoreLines(%[1]d)", t.summaryLine)
 	case r.kept < t.rows:
-		r.note("dropped %d of %s for missing values in %s", t.rows-r.kept, input.Plural(t.rows, "row"), input.List(gappy))
+		r.note("dropped %d of %s for missing values in %s", t.rows-r.kept, words.Plural(t.rows, "row"), input.List(gappy))
 	case gappy != nil:
 		r.note("filled the missing values in %s", input.List(gappy))
 	}
 	if t.comments > 0 {
-		r.note("passed over %s among the rows", input.Plural(t.comments, "comment"))
+		r.note("passed over %s among the rows", words.Plural(t.comments, "comment"))
 	}
 	return nil
 }
