@@ -138,7 +138,7 @@ func (t *terrain) pointLayers(v verdict, heights func(cloud) []float64) []scene.
 	if len(v.support.x) > 0 {
 		layers = append(layers, scene.Layer{
 			Kind: scene.Points, Name: "support vectors", X: v.support.x, Y: heights(v.support), Quiet: true,
-			Style: scene.Style{Colour: scene.Ink, Shape: scene.Circle, Size: size + 4.5, Hollow: true, Width: 0.8, Fade: 0.3},
+			Style: scene.Style{Colour: scene.Ink, Shape: scene.Circle, Size: size + 4.5, Hollow: true, Width: 0.8, Fade: 0.45},
 		})
 	}
 	return layers

@@ -73,9 +73,10 @@ func (s colourScale) field(name string, values []float64) *scene.Field {
 	f := &scene.Field{Tints: []scene.Tint{missingTint}, Readings: []string{"not finite"}}
 	for i := range shades + 1 {
 		t, sign := float64(i)/shades, " ≈ "
-		if i == 0 {
+		switch i {
+		case 0:
 			sign = " ≲ "
-		} else if i == shades {
+		case shades:
 			sign = " ≳ "
 		}
 		f.Tints, f.Readings = append(f.Tints, s.tint(t)), append(f.Readings, name+sign+scene.Number(s.value(t), 3))

@@ -47,7 +47,7 @@ func (v *LiveView) Update(f Figure) error {
 	}
 	script, err := web.Update(reel, v.out.ID)
 	if err == nil {
-		notebook.Run(script)
+		v.out.Run(script)
 	}
 	return err
 }
@@ -56,5 +56,8 @@ func (v *LiveView) Update(f Figure) error {
 func (v *LiveView) Finish(f Figure) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if v.out.ID != "" {
+		v.out.Run("")
+	}
 	return still(f).showIn(v.out)
 }

@@ -89,11 +89,11 @@ func (g Grid) Borders(regions []int) Borders {
 // Lines returns the borders, given how far along each edge it is crossed. Vertices
 // are dropped where that moves a line by less than a twentieth of a cell.
 func (b Borders) Lines(fractions []float64) [][]Point {
-	points := make([]Point, len(b.Edges))
+	var points []Point
+	var links [][]int // the neighbours of each point
 	for i, e := range b.Edges {
-		points[i] = b.grid.Along(e, fractions[i])
+		points, links = append(points, b.grid.Along(e, fractions[i])), append(links, nil)
 	}
-	links := make([][]int, len(points))
 	join := func(i, j int) { links[i], links[j] = append(links[i], j), append(links[j], i) }
 	for _, crossed := range b.cells {
 		if len(crossed) != 3 {

@@ -3,7 +3,6 @@ package notebook
 
 import (
 	"crypto/rand"
-	"sync"
 
 	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
@@ -33,10 +32,12 @@ func (o Output) Set(html, text string) {
 // Clear empties the output.
 func (o Output) Clear() { o.Set("", "") }
 
-var scratch = sync.OnceValue(NewOutput)
-
-// Run runs a script in the browser, if there is one, and leaves it out of the saved notebook.
-func Run(script string) {
-	scratch().Set("<script>"+script+"</script>", "")
-	scratch().Clear()
+// Run runs a script in the browser, if there is one, from an unseen output after
+// this one. JupyterLab may skip a script that is soon replaced, so each must stand
+// alone, and the last stays until the empty script removes it.
+func (o Output) Run(script string) {
+	if script != "" {
+		script = "<script>" + script + "</script>"
+	}
+	Output{ID: o.ID + "-script"}.Set(script, "")
 }

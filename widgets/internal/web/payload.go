@@ -16,6 +16,9 @@ type Reel struct {
 	Name   string   // of the slider
 	Labels []string // of the frames
 	Start  int      // the frame shown first, and in the static picture
+
+	// Hurried says that more frames follow soon, so points are drawn in bulk and less finely.
+	Hurried bool
 }
 
 // Still returns a reel of one figure, arranged.
@@ -24,12 +27,13 @@ func Still(f scene.Figure) Reel { return Reel{Frames: []scene.Figure{scene.Arran
 // These types are mirrored in js/types.js.
 type (
 	payload struct {
-		Frames []frame                       `json:"frames"`
-		Name   string                        `json:"name"`
-		Labels []string                      `json:"labels"`
-		Start  int                           `json:"start"`
-		Pool   []json.RawMessage             `json:"pool"`
-		Dark   map[scene.Colour]scene.Colour `json:"dark"`
+		Frames  []frame                       `json:"frames"`
+		Name    string                        `json:"name"`
+		Labels  []string                      `json:"labels"`
+		Start   int                           `json:"start"`
+		Hurried bool                          `json:"hurried"`
+		Pool    []json.RawMessage             `json:"pool"`
+		Dark    map[scene.Colour]scene.Colour `json:"dark"`
 	}
 	frame struct {
 		Title   string        `json:"title"`
@@ -98,7 +102,7 @@ func (e *encoder) panel(p scene.Panel) panel {
 // pack returns the reel as JSON, compressed, in base 64. No text of the user's can break out of that.
 func (r Reel) pack(level int) (string, error) {
 	e := encoder{index: map[string]int{}}
-	all := payload{Name: r.Name, Labels: r.Labels, Start: r.Start, Dark: scene.Dark()}
+	all := payload{Name: r.Name, Labels: r.Labels, Start: r.Start, Hurried: r.Hurried, Dark: scene.Dark()}
 	for _, f := range r.Frames {
 		next := frame{Title: f.Title, Caption: f.Caption, Columns: f.Columns, Width: f.Width(), Legend: f.Legend}
 		for _, p := range f.Panels {

@@ -33,9 +33,16 @@ export class Figure {
     this.grid = make("div", this.element, "kl-grid");
     this.legend = make("div", this.element, "kl-legend");
     this.caption = make("div", this.element, "kl-note");
-    this.draw();
     // JupyterLab hides and detaches cells that are out of sight, and never says when an output is gone for good.
-    new ResizeObserver(() => requestAnimationFrame(() => this.resized())).observe(this.element);
+    this.observer = new ResizeObserver(() => requestAnimationFrame(() => this.resized()));
+    this.redrawWhenSeen();
+    this.draw();
+  }
+
+  /** A new observation fires once the figure has a size, which it lacks while JupyterLab changes its theme. */
+  redrawWhenSeen() {
+    this.observer.disconnect();
+    this.observer.observe(this.element);
   }
 
   resized() {
@@ -104,10 +111,11 @@ export class Figure {
     }
     frame.panels.forEach((spec, i) => ((this.panels[i] ??= new Panel(this, spec)).spec = spec));
     this.panels.forEach((panel) => panel.draw());
+    if (!this.element.clientWidth) this.redrawWhenSeen();
   }
 }
 
-/** @type {WeakMap<Element, {figure?: Figure, next?: string, busy?: boolean}>} */
+/** @type {WeakMap<Element, {figure?: Figure, latest: string, drawn: Promise<void>}>} */
 const outputs = new WeakMap();
 
 /**
@@ -116,29 +124,26 @@ const outputs = new WeakMap();
  * @param {HTMLElement} root
  * @param {string} packed
  */
-export async function show(root, packed) {
-  const output = outputs.get(root) ?? {};
+export function show(root, packed) {
+  const output = outputs.get(root) ?? { latest: "", drawn: Promise.resolve() };
   outputs.set(root, output);
-  output.next = packed;
-  if (output.busy) return;
-  output.busy = true;
-  try {
-    while (output.next && (await loadECharts())) {
-      const next = output.next;
-      output.next = undefined;
-      const reel = await unpack(next);
-      if (output.figure) {
-        output.figure.reel = reel;
-        output.figure.draw();
-      } else {
-        output.figure = new Figure(root, reel);
-        root.querySelector("img")?.remove();
-      }
-      root.dataset.drawn = String(Number(root.dataset.drawn ?? 0) + 1);
+  output.latest = packed;
+  const drawLatest = async () => {
+    if (!output.latest || !(await loadECharts())) return;
+    const { latest } = output;
+    output.latest = "";
+    const reel = await unpack(latest);
+    if (output.figure) {
+      output.figure.reel = reel;
+      output.figure.draw();
+    } else {
+      output.figure = new Figure(root, reel);
+      root.querySelector("img")?.remove();
     }
-  } finally {
-    output.busy = false;
-  }
+    root.dataset.drawn = String(Number(root.dataset.drawn ?? 0) + 1);
+  };
+  output.drawn = output.drawn.then(drawLatest, drawLatest);
+  return output.drawn;
 }
 
 /**

@@ -52,7 +52,7 @@ export class Panel {
     const height = Math.round(top + bottom + (spec.aspect ? spec.aspect * (width - left - right) : spec.height));
     this.layers = spec.layers.map((i) => pool[i]).filter((layer) => !figure.hidden.has(layer.series.name));
 
-    const state = [this.layers, pool[spec.option], spec.scales, spec.margin, spec.extra, this.view, width, height, figure.dark];
+    const state = [this.layers, pool[spec.option], spec.scales, spec.margin, spec.extra, this.view, width, height, figure.dark, figure.reel.hurried];
     const signature = JSON.stringify(state);
     if (signature === this.drawn) return;
     this.drawn = signature;
@@ -91,7 +91,7 @@ export class Panel {
       ...option,
       grid: spec.margin,
       textStyle: { fontFamily: font },
-      series: layers.map((layer, i) => seriesOf(layer, i, reel.pool, theme)),
+      series: layers.map((layer, i) => ({ ...seriesOf(layer, i, reel.pool, theme), large: reel.hurried && layer.kind === "points", largeThreshold: 50 })),
       tooltip: {
         trigger: alongX ? "axis" : "item",
         confine: true,

@@ -15,11 +15,11 @@
  *   legend: Entry[] | null, key: Key | null, link: string, extra: object[] | null}} PanelSpec
  * @typedef {{title: string, caption: string, columns: number, width: number, legend: Entry[] | null,
  *   panels: PanelSpec[]}} Frame
- * @typedef {{frames: Frame[], name: string, labels: string[] | null, start: number, pool: any[],
+ * @typedef {{frames: Frame[], name: string, labels: string[] | null, start: number, hurried: boolean, pool: any[],
  *   dark: Record<string, string>}} Reel
  * @typedef {{kind: string, key: string, label: string, group: string, options: string[] | null,
  *   index: number}} Control
- * @typedef {{controls: Control[] | null, status: string, problem: string, code: string, frame: number,
+ * @typedef {{controls: Control[], status: string, problem: string, code: string, frame: number,
  *   handled: number}} Board
  * @typedef {(colour: string) => string} Theme
  */
