@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,6 +73,26 @@ func TestPicturesShowTheData(t *testing.T) {
 	}
 	if pdf := saved(t, chart, ".pdf"); !bytes.HasPrefix(pdf, []byte("%PDF-")) || !bytes.Contains(pdf, []byte("%%EOF")) {
 		t.Error("the PDF is not one")
+	}
+}
+
+func TestPDFLooksLikeThePNG(t *testing.T) {
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		t.Skip("this test needs pdftoppm, from Poppler")
+	}
+	chart := Heatmap("Kreĭn", mat.NewDense(2, 2, []float64{1, 2, 3, 4}), nil, nil).Band("", nil, []float64{0, 0}, []float64{1, 1})
+	render := exec.Command("pdftoppm", "-r", "144", "-png")
+	render.Stdin = bytes.NewReader(saved(t, chart, ".pdf"))
+	got, want := krein.Must(png.Decode(bytes.NewReader(krein.Must(render.Output())))), krein.Must(png.Decode(bytes.NewReader(saved(t, chart, ".png"))))
+	size, unlike := want.Bounds().Size(), 0
+	for i := range size.X * size.Y {
+		_, a, _, _ := got.At(i%size.X, i/size.X).RGBA()
+		if _, b, _, _ := want.At(i%size.X, i/size.X).RGBA(); max(a, b)-min(a, b) > 0x800 {
+			unlike++
+		}
+	}
+	if unlike > size.X*size.Y/50 { // the edges of shapes are smoothed differently
+		t.Errorf("%d of %v pixels differ", unlike, size)
 	}
 }
 

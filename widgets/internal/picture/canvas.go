@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	xdraw "golang.org/x/image/draw"
 	"gonum.org/v1/plot/vg"
@@ -27,7 +28,7 @@ func PNG(f scene.Figure) ([]byte, error) {
 // PDF returns the figure as one page. Its text is in outlines, so it needs no fonts.
 func PDF(f scene.Figure) ([]byte, error) {
 	width, height := size(f)
-	return paint(f, &canvas{to: vgpdf.New(vg.Length(width), vg.Length(height)), height: height, straightAlpha: true})
+	return paint(f, &canvas{to: vgpdf.New(vg.Length(width), vg.Length(height)), height: height, pdf: true})
 }
 
 func paint(f scene.Figure, c *canvas) ([]byte, error) {
@@ -39,10 +40,10 @@ func paint(f scene.Figure, c *canvas) ([]byte, error) {
 
 // canvas draws on one of gonum's canvases, whose y runs upwards.
 type canvas struct {
-	to            vg.CanvasWriterTo
-	height        float64
-	origin        point
-	straightAlpha bool
+	to     vg.CanvasWriterTo
+	height float64
+	origin point
+	pdf    bool
 }
 
 // straight is a colour that is not multiplied by its alpha, since the PDF canvas applies alpha itself.
@@ -51,7 +52,7 @@ type straight color.NRGBA
 func (s straight) RGBA() (r, g, b, a uint32) { return color.RGBA(s).RGBA() }
 
 func (c *canvas) colour(colour scene.Colour, fade float64) {
-	if rgba := colour.NRGBA(1 - fade); c.straightAlpha {
+	if rgba := colour.NRGBA(1 - fade); c.pdf {
 		c.to.SetColor(straight(rgba))
 	} else {
 		c.to.SetColor(rgba)
@@ -143,6 +144,11 @@ func (c *canvas) image(img *image.Paletted, b box, smooth bool) {
 		scaler = xdraw.BiLinear
 	}
 	scaler.Scale(scaled, scaled.Rect, img, img.Rect, xdraw.Over, nil)
+	if c.pdf { // that canvas draws images upside down
+		rows := slices.Collect(slices.Chunk(scaled.Pix, scaled.Stride))
+		slices.Reverse(rows)
+		scaled.Pix = slices.Concat(rows...)
+	}
 	c.colour(scene.Paper, 0) // in a PDF, images take the last opacity set
 	c.to.DrawImage(vg.Rectangle{Min: c.at(b.x, b.y+b.height), Max: c.at(b.x+b.width, b.y)}, scaled)
 }
