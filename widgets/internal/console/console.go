@@ -1,0 +1,194 @@
+// Package console runs an interactive output: it draws, waits for the reader's
+// events, and draws again, until the reader, the page or the cell ends it.
+package console
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kreinlab/kreinlab/widgets/internal/notebook"
+	"github.com/kreinlab/kreinlab/widgets/internal/scene"
+	"github.com/kreinlab/kreinlab/widgets/internal/web"
+)
+
+// View is one state of the output.
+type View struct {
+	web.Board
+	Figure  *scene.Figure // nil keeps the last
+	Playing bool          // draw again without waiting for an event
+}
+
+// Draw takes the events since its last call and returns the new view. Newer
+// events cancel its context, and the view is then dropped.
+type Draw func(ctx context.Context, events []Event) View
+
+const (
+	finishKey = "kreinlab-finish"
+
+	// A change lets work go on for this long, so that a dragged slider still draws.
+	grace       = 120 * time.Millisecond
+	framePeriod = time.Second / 25
+)
+
+// The notes under controls that do not work.
+const (
+	noteConnecting = "The controls work while this cell runs in JupyterLab."
+	noteNoBrowser  = "This is the first state. Run the cell in JupyterLab to use the controls."
+	noteNoAnswer   = "The browser did not answer, so this is the first state. The controls need JupyterLab."
+	noteFinished   = "Finished. Run the cell again to use the controls."
+)
+
+// page is the way to the browser.
+type page struct {
+	id, kernel string
+	set        func(html, text string)
+	run        func(script string)
+	listen     func(address string, receive func(string))
+
+	// How long the browser may be silent: at first, and once it has answered. Hidden tabs speak once a minute.
+	firstPatience, patience time.Duration
+}
+
+// Run shows the output in the notebook and serves it. However it ends, the last view stays.
+func Run(ctx context.Context, draw Draw) error {
+	out := notebook.NewOutput()
+	return page{out.ID, notebook.Kernel(), out.Set, out.Run, notebook.Listen, 40 * time.Second, 90 * time.Second}.serve(ctx, draw)
+}
+
+type session struct {
+	page
+	in    inbox
+	view  View
+	reel  web.Reel
+	frame int
+	sent  time.Time
+}
+
+func (p page) serve(ctx context.Context, draw Draw) error {
+	s := &session{page: p, reel: web.Still(scene.Figure{Panels: []scene.Panel{{}}})}
+	s.in.arrived = make(chan struct{}, 1)
+	s.adopt(Safely(ctx, draw, nil))
+	if p.kernel == "" || ctx.Err() != nil {
+		return s.settle(noteNoBrowser)
+	}
+	if err := s.settle(noteConnecting); err != nil {
+		return err
+	}
+	if !s.connect(ctx) {
+		s.run("")
+		return s.settle(noteNoAnswer)
+	}
+	err := s.send()
+	for err == nil && s.await(ctx) {
+		work, cancel := context.WithCancel(ctx)
+		started := time.Now()
+		n := s.in.take(func() { time.AfterFunc(grace-time.Since(started), cancel) })
+		end := slices.IndexFunc(n.events, func(e Event) bool { return e.Key == finishKey })
+		if end >= 0 {
+			cancel()
+			if end > 0 {
+				s.adopt(Safely(ctx, draw, n.events[:end]))
+			}
+			break
+		}
+		if view := Safely(work, draw, n.events); work.Err() == nil {
+			view.Handled, s.sent = n.handled, started
+			s.adopt(view)
+			err = s.send()
+		}
+		cancel()
+	}
+	s.run("")
+	return cmp.Or(err, s.settle(noteFinished))
+}
+
+// Safely calls draw, and turns a panic, as from krein.Must, into a problem to show.
+func Safely(ctx context.Context, draw Draw, events []Event) (view View) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			view = View{Board: web.Board{Problem: fmt.Sprint(problem)}}
+		}
+	}()
+	return draw(ctx, events)
+}
+
+// adopt makes the view current, and adds the button that ends the session.
+func (s *session) adopt(view View) {
+	if view.Figure != nil {
+		s.reel = web.Still(*view.Figure)
+	}
+	if view.Controls == nil && s.view.Controls != nil {
+		view.Controls = s.view.Controls
+	} else {
+		view.Controls = append(slices.Clip(view.Controls), web.Control{Kind: web.Button, Key: finishKey, Label: "Finish"})
+	}
+	s.view = view
+}
+
+// settle writes the whole output, which is what the notebook saves.
+func (s *session) settle(note string) error {
+	board := s.view.Board
+	board.Status = note
+	html, err := web.BoardFragment(board, s.reel, s.id)
+	if err == nil {
+		s.set(html, web.Summary(s.reel.Frames[0]))
+	}
+	return err
+}
+
+// send sends the whole view, since any frame but the last may be skipped.
+func (s *session) send() error {
+	s.frame++
+	board, reel := s.view.Board, s.reel
+	board.Frame, reel.Hurried = s.frame, s.view.Playing
+	script, err := web.UpdateBoard(board, reel, s.id)
+	if err == nil {
+		s.run(script)
+	}
+	return err
+}
+
+// connect reports whether a browser answers. It asks more than once, as the output may not be on the page yet.
+func (s *session) connect(ctx context.Context) bool {
+	s.listen(s.id, s.in.receive)
+	for deadline := time.Now().Add(s.firstPatience); time.Now().Before(deadline) && ctx.Err() == nil; {
+		s.run(fmt.Sprintf("%s // %v", web.Connect(s.id, s.kernel), time.Until(deadline))) // only a changed script runs again
+		if s.pause(ctx, min(time.Second, s.firstPatience)); !s.in.peek().heard.IsZero() {
+			return true
+		}
+	}
+	return false
+}
+
+// await waits until there is something to draw and the browser is ready for it. It returns false when the session is over.
+func (s *session) await(ctx context.Context) bool {
+	for {
+		n, since := s.in.peek(), time.Since(s.sent)
+		if ctx.Err() != nil || n.gone || time.Since(n.heard) > s.patience {
+			return false
+		}
+		// One frame may be on its way while the next is made. More would queue up, and changes would lag.
+		// A frame sent to an output that is out of sight is never drawn, so the wait has an end.
+		ready := n.frame >= s.frame-1 || since > 10*time.Second || len(n.events) > 0 && since > time.Second
+		switch {
+		case ready && (len(n.events) > 0 || s.view.Playing && since >= framePeriod):
+			return true
+		case ready && s.view.Playing:
+			s.pause(ctx, framePeriod-since)
+		default:
+			s.pause(ctx, min(time.Second/4, s.patience))
+		}
+	}
+}
+
+// pause waits for a message, but no longer than the limit.
+func (s *session) pause(ctx context.Context, limit time.Duration) {
+	select {
+	case <-s.in.arrived:
+	case <-ctx.Done():
+	case <-time.After(limit):
+	}
+}

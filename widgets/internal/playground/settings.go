@@ -1,0 +1,156 @@
+// Package playground holds the state of the playground: what its settings mean,
+// as values and as Go code, and the models fitted so far.
+package playground
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kreinlab/kreinlab/krein"
+)
+
+// Settings is the value of every control. Each name is one from the menu of that setting.
+type Settings struct {
+	Data        string
+	Noise       float64
+	Standardise bool // of the user's own data
+
+	Widths     []int
+	Activation string
+	Bias       bool
+
+	Loss, Optimiser string
+	Rate, Lambda    float64
+
+	Kernel, Solver string
+	Gamma, C       float64
+}
+
+// Item is a choice: its name, the Go code for it, and what that code gives.
+type Item[T any] struct {
+	name, code string
+	value      T
+}
+
+// Menu lists the choices for a setting, the default first.
+type Menu[T any] []Item[T]
+
+// Names returns the names of the choices.
+func (m Menu[T]) Names() []string {
+	names := make([]string, len(m))
+	for i, item := range m {
+		names[i] = item.name
+	}
+	return names
+}
+
+func (m Menu[T]) find(name string) Item[T] { return m[max(0, slices.Index(m.Names(), name))] }
+
+// OwnData is the name of the data that the user gave.
+const OwnData = "your data"
+
+type lossOf struct {
+	loss krein.Loss
+	at   func(margin float64) float64 // L(y, o) as a function of y·o
+}
+
+// The menus.
+var (
+	DataSets = Menu[func(int, float64, uint64) *krein.Data]{
+		{"moons", "Moons", krein.Moons}, {"disc", "Round", krein.Round}, {"XOR", "XOR", krein.XOR},
+		{"fan", "Fan", krein.Fan}, {"spirals", "Spirals", krein.Spirals}, {"clusters", "Cluster", krein.Cluster},
+	}
+	Activations = Menu[krein.Activation]{
+		{"tanh", "Tanh()", krein.Tanh()}, {"erf", "Erf()", krein.Erf()}, {"ReLU", "ReLU()", krein.ReLU()},
+		{"smooth ReLU", "SmoothReLU(1)", krein.SmoothReLU(1)}, {"logistic", "Logistic()", krein.Logistic()},
+		{"sine", "Sine()", krein.Sine()}, {"exponential", "Exp()", krein.Exp()}, {"identity", "Identity()", krein.Identity()},
+	}
+	Losses = Menu[lossOf]{
+		{"logistic", "LogisticLoss()", lossOf{krein.LogisticLoss(), func(m float64) float64 { return max(-m, 0) + math.Log1p(math.Exp(-math.Abs(m))) }}},
+		{"squared", "SquaredLoss()", lossOf{krein.SquaredLoss(), func(m float64) float64 { return (1 - m) * (1 - m) }}},
+		{"hinge", "HingeLoss()", lossOf{krein.HingeLoss(), func(m float64) float64 { return max(0, 1-m) }}},
+		{"squared hinge", "SquaredHingeLoss()", lossOf{krein.SquaredHingeLoss(), func(m float64) float64 { return math.Pow(max(0, 1-m), 2) }}},
+		{"exponential", "ExponentialLoss()", lossOf{krein.ExponentialLoss(), func(m float64) float64 { return math.Exp(-m) }}},
+	}
+	Optimisers = Menu[func(krein.Trainer) krein.Trainer]{
+		{"Adam", ".Adam()", krein.Trainer.Adam},
+		{"momentum", ".Momentum(0.9)", func(t krein.Trainer) krein.Trainer { return t.Momentum(0.9) }},
+		{"plain descent", "", func(t krein.Trainer) krein.Trainer { return t }},
+	}
+	// In the code of a kernel, γ stands for its value.
+	Kernels = Menu[func(krein.Arch, float64) krein.Kernel]{
+		{"network's, fan-in", "arch.FanInKernel()", func(a krein.Arch, _ float64) krein.Kernel { return a.FanInKernel() }},
+		{"network's", "arch.Kernel()", func(a krein.Arch, _ float64) krein.Kernel { return a.Kernel() }},
+		{"RBF", "krein.RBF(γ)", func(_ krein.Arch, gamma float64) krein.Kernel { return krein.RBF(gamma) }},
+		{"sigmoid", "krein.Sigmoid(γ, -1)", func(_ krein.Arch, gamma float64) krein.Kernel { return krein.Sigmoid(gamma, -1) }},
+		{"cubic", "krein.PolynomialKernel(3, γ, 1)", func(_ krein.Arch, gamma float64) krein.Kernel { return krein.PolynomialKernel(3, gamma, 1) }},
+		{"linear", "krein.Linear()", func(krein.Arch, float64) krein.Kernel { return krein.Linear() }},
+	}
+	Solvers = Menu[func(krein.Kernel) krein.SVMRecipe]{
+		{"Kreĭn SVM", "KreinSVC(kernel)", krein.KreinSVC},
+		{"clipped", "SVC(kernel).Clip()", func(k krein.Kernel) krein.SVMRecipe { return krein.SVC(k).Clip() }},
+		{"shifted", "SVC(kernel).Shift()", func(k krein.Kernel) krein.SVMRecipe { return krein.SVC(k).Shift() }},
+		{"squared", "SVC(kernel).Square()", func(k krein.Kernel) krein.SVMRecipe { return krein.SVC(k).Square() }},
+		{"plain SVM", "SVC(kernel)", krein.SVC},
+	}
+)
+
+// HasGamma reports whether the named kernel has the parameter γ.
+func HasGamma(kernel string) bool { return strings.Contains(Kernels.find(kernel).code, "γ") }
+
+const (
+	points       = 500
+	testFraction = 0.3
+	seed         = 1
+	solverSteps  = 200_000 // keeps a badly scaled kernel from stalling the page
+)
+
+// split returns the training and test rows before any edits, and their code.
+func (s Settings) split(own *krein.Data) (train, test *krein.Data, code string) {
+	set := DataSets.find(s.Data)
+	data, source := set.value(points, s.Noise, seed), fmt.Sprintf("krein.%s(%d, %v, %d)", set.code, points, s.Noise, seed)
+	if s.Data == OwnData {
+		data, source = own.Sample(points, seed), fmt.Sprintf("data.Sample(%d, %d)", points, seed)
+	}
+	train, test = data.Split(testFraction, seed)
+	source = fmt.Sprintf("%s.Split(%v, %d)", source, testFraction, seed)
+	if s.Data != OwnData {
+		return train, test, "train, test := " + source + "\n"
+	}
+	if s.Standardise {
+		train, test = krein.Standardise().FitApply(train, test)
+		source = "krein.Standardise().FitApply(" + source + ")"
+	}
+	return train, test, "train, test := " + source + " // data is what you gave the playground\n"
+}
+
+func (s Settings) arch() (krein.Arch, string) {
+	activation := Activations.find(s.Activation)
+	arch, code := krein.Inputs(2), "arch := krein.Inputs(2)"
+	for _, width := range s.Widths {
+		arch, code = arch.Dense(width, activation.value), fmt.Sprintf("%s.Dense(%d, krein.%s)", code, width, activation.code)
+	}
+	arch, code = arch.Dense(1, krein.Identity()), code+".Dense(1, krein.Identity())"
+	if s.Bias {
+		arch, code = arch.Bias(), code+".Bias()"
+	}
+	return arch, code + "\n"
+}
+
+func (s Settings) trainer(arch krein.Arch) (krein.Trainer, string) {
+	loss, optimiser := Losses.find(s.Loss), Optimisers.find(s.Optimiser)
+	trainer := optimiser.value(arch.Trainer(loss.value.loss)).Rate(s.Rate).Regularise(s.Lambda).Seed(seed).Classify()
+	return trainer, fmt.Sprintf("trainer := arch.Trainer(krein.%s)%s.Rate(%v).Regularise(%v).Seed(%d).Classify()\n", loss.code, optimiser.code, s.Rate, s.Lambda, seed)
+}
+
+func (s Settings) kernel(arch krein.Arch) (krein.Kernel, string) {
+	kernel := Kernels.find(s.Kernel)
+	return kernel.value(arch, s.Gamma), "kernel := " + strings.ReplaceAll(kernel.code, "γ", fmt.Sprint(s.Gamma)) + "\n"
+}
+
+func (s Settings) machine(kernel krein.Kernel) (krein.SVMRecipe, string) {
+	solver := Solvers.find(s.Solver)
+	return solver.value(kernel).C(s.C).MaxSteps(solverSteps), fmt.Sprintf("krein.%s.C(%v).MaxSteps(%d)", solver.code, s.C, solverSteps)
+}
