@@ -85,7 +85,7 @@ func (b BoundaryChart) Caption(text string) BoundaryChart {
 // Test adds held-out points, drawn hollow, and each model's score on them.
 // It is an error if they have another number of features.
 func (b BoundaryChart) Test(data *krein.Data) BoundaryChart {
-	if b.features("Test", data) {
+	if b.features("Boundary", b.data) && b.features("Test", data) {
 		b.require(data.Width() == b.data.Width(), "Test: %s, but the data has %d", count(data.Width(), "feature"), b.data.Width())
 	}
 	b.test = data

@@ -158,6 +158,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"only 1 frames":                       Frames("t").Add(1, Plot("")).Start(1),
 		"the data is nil":                     Boundary(nil).Test(moons),
 		"Boundary: the data has no rows":      Boundary(&krein.Data{}),
+		"Boundary: the data is nil":           BoundaryChart{}.Test(moons),
 		"model 2 is nil":                      Boundary(moons, net, (*krein.SVM)(nil)),
 		"2 titles for 1 panel":                Boundary(moons, net).Titles("a", "b"),
 		"Test: 4 features":                    Boundary(moons).Test(krein.Iris()),
