@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
 )
@@ -39,6 +40,15 @@ func CrossEntropyLoss() Loss { return Loss{loss.Func{Kind: loss.CrossEntropy}} }
 // Like [SquaredLoss] it is taken for regression unless the recipe says otherwise. Its fits are not cached.
 func LossFunc(name string, f, derivative func(y, o float64) float64) Loss {
 	return Loss{loss.Func{Kind: loss.Custom, Name: cmp.Or(name, "unnamed"), F: f, DF: derivative}}
+}
+
+// At returns L(y, o) for one output, or NaN for the zero Loss and for a [LossFunc] without its functions.
+func (l Loss) At(y, o float64) float64 {
+	if l.check() != nil {
+		return math.NaN()
+	}
+	value, _ := l.f.At(y, o)
+	return value
 }
 
 func (l Loss) String() string { return l.f.String() + " loss" }

@@ -4,7 +4,6 @@ package playground
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,11 +50,6 @@ func (m Menu[T]) find(name string) Item[T] { return m[max(0, slices.Index(m.Name
 // OwnData is the name of the data that the user gave.
 const OwnData = "your data"
 
-type lossOf struct {
-	loss krein.Loss
-	at   func(margin float64) float64 // L(y, o) as a function of y·o
-}
-
 // The menus.
 var (
 	DataSets = Menu[func(int, float64, uint64) *krein.Data]{
@@ -67,12 +61,12 @@ var (
 		{"smooth ReLU", "SmoothReLU(1)", krein.SmoothReLU(1)}, {"logistic", "Logistic()", krein.Logistic()},
 		{"sine", "Sine()", krein.Sine()}, {"exponential", "Exp()", krein.Exp()}, {"identity", "Identity()", krein.Identity()},
 	}
-	Losses = Menu[lossOf]{
-		{"logistic", "LogisticLoss()", lossOf{krein.LogisticLoss(), func(m float64) float64 { return max(-m, 0) + math.Log1p(math.Exp(-math.Abs(m))) }}},
-		{"squared", "SquaredLoss()", lossOf{krein.SquaredLoss(), func(m float64) float64 { return (1 - m) * (1 - m) }}},
-		{"hinge", "HingeLoss()", lossOf{krein.HingeLoss(), func(m float64) float64 { return max(0, 1-m) }}},
-		{"squared hinge", "SquaredHingeLoss()", lossOf{krein.SquaredHingeLoss(), func(m float64) float64 { return math.Pow(max(0, 1-m), 2) }}},
-		{"exponential", "ExponentialLoss()", lossOf{krein.ExponentialLoss(), func(m float64) float64 { return math.Exp(-m) }}},
+	Losses = Menu[krein.Loss]{
+		{"logistic", "LogisticLoss()", krein.LogisticLoss()},
+		{"squared", "SquaredLoss()", krein.SquaredLoss()},
+		{"hinge", "HingeLoss()", krein.HingeLoss()},
+		{"squared hinge", "SquaredHingeLoss()", krein.SquaredHingeLoss()},
+		{"exponential", "ExponentialLoss()", krein.ExponentialLoss()},
 	}
 	Optimisers = Menu[func(krein.Trainer) krein.Trainer]{
 		{"Adam", ".Adam()", krein.Trainer.Adam},
@@ -141,7 +135,7 @@ func (s Settings) arch() (krein.Arch, string) {
 
 func (s Settings) trainer(arch krein.Arch) (krein.Trainer, string) {
 	loss, optimiser := Losses.find(s.Loss), Optimisers.find(s.Optimiser)
-	trainer := optimiser.value(arch.Trainer(loss.value.loss)).Rate(s.Rate).Regularise(s.Lambda).Seed(seed).Classify()
+	trainer := optimiser.value(arch.Trainer(loss.value)).Rate(s.Rate).Regularise(s.Lambda).Seed(seed).Classify()
 	return trainer, fmt.Sprintf("trainer := arch.Trainer(krein.%s)%s.Rate(%v).Regularise(%v).Seed(%d).Classify()\n", loss.code, optimiser.code, s.Rate, s.Lambda, seed)
 }
 

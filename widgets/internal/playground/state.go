@@ -182,13 +182,13 @@ func (s *State) meanLoss(data *krein.Data) float64 {
 	if err != nil {
 		return math.NaN()
 	}
-	loss, scores, positive := Losses.find(s.settings.Loss).value.at, prediction.Scores(), prediction.ClassNames()[1]
+	loss, scores, positive := Losses.find(s.settings.Loss).value, prediction.Scores(), prediction.ClassNames()[1]
 	losses := make([]float64, data.Len())
 	for i, label := range data.Labels() {
 		if label == positive {
-			losses[i] = loss(scores.At(i, 0))
+			losses[i] = loss.At(1, scores.At(i, 0))
 		} else {
-			losses[i] = loss(-scores.At(i, 0))
+			losses[i] = loss.At(-1, scores.At(i, 0))
 		}
 	}
 	return stat.Mean(losses, data.Weights())
