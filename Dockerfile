@@ -63,5 +63,5 @@ EXPOSE 8888
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
     CMD ["python", "-c", "import http.client, os, sys; c = http.client.HTTPConnection('127.0.0.1', 8888); c.request('GET', os.getenv('JUPYTERHUB_SERVICE_PREFIX', '/') + 'api'); sys.exit(c.getresponse().status != 200)"]
 # Whatever the command, JupyterHub's included, the user first gets the tutorials that they lack, trusted.
-ENTRYPOINT ["tini", "-s", "--", "sh", "-c", "kreinlab install -trust -dir . > /dev/null && exec \"$@\"", "entrypoint"]
+ENTRYPOINT ["tini", "--", "sh", "-c", "kreinlab install -trust -dir . > /dev/null && exec \"$@\"", "entrypoint"]
 CMD ["kreinlab", "-dir", ".", "-ip", "0.0.0.0", "-port", "8888", "-no-browser"]
