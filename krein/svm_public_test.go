@@ -169,3 +169,12 @@ func BenchmarkKreinSVC(b *testing.B) {
 		krein.Must(krein.KreinSVC(krein.Sigmoid(1, 1)).Fit(b.Context(), data))
 	}
 }
+
+// On a problem this small, setting up is most of the work.
+func BenchmarkSVCOnIris(b *testing.B) {
+	iris, recipe := krein.Iris(), krein.SVC(krein.RBF(0.25))
+	b.ReportAllocs()
+	for b.Loop() {
+		krein.Must(recipe.Fit(b.Context(), iris))
+	}
+}

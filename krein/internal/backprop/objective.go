@@ -33,8 +33,11 @@ type Objective struct {
 // Shards returns into how many parts a batch is cut. It depends on the work and not on the machine, so
 // that sums come out the same on any number of cores.
 func (a Arch) Shards(batch int) int {
-	const most, leastRows, leastWork, mostFloats = 16, 160, 1 << 15, 1 << 25
-	shards := 1
+	const most, leastWork, mostFloats, largeNetwork = 16, 1 << 15, 1 << 25, 1 << 17
+	shards, leastRows := 1, 160
+	if a.Size() > largeNetwork {
+		leastRows = 320 // each shard's gradient is then cleared and summed outside the cache
+	}
 	for next := 2; next <= most; next *= 2 {
 		each := batch / next
 		if each < leastRows || float64(each)*a.Size() < leastWork || float64(next)*a.Size() > mostFloats {

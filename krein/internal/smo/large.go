@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -18,10 +19,14 @@ const (
 	roundSteps     = 20
 )
 
+// blockStorage holds the memory of working sets' matrices, which is most of what a small fit would allocate.
+var blockStorage = sync.Pool{New: func() any { return new([]float64) }}
+
 // solveLarge brings the gap down to target, one working set at a time.
 func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, target float64) error {
 	var recent []int // the last working set's free variables
-	var storage []float64
+	storage := blockStorage.Get().(*[]float64)
+	defer blockStorage.Put(storage)
 	for round := 0; ; round++ {
 		gap := v.gap()
 		if !(gap > target) {
@@ -30,7 +35,7 @@ func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, ta
 		s.report(ctx, gap)
 		size := workingSetSize(v)
 		if v.len() <= 2*size {
-			b, err := k.block(ctx, v, &storage)
+			b, err := k.block(ctx, v, storage)
 			if err != nil {
 				return err
 			}
@@ -42,7 +47,7 @@ func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, ta
 			err = s.solveShrunk(ctx, k, v, active, shrunkTarget(gap, target))
 		} else {
 			set := workingSet(v, recent, size)
-			err = s.solveWorkingSet(ctx, k, v, set, max(target, roundReduction*gap), &storage)
+			err = s.solveWorkingSet(ctx, k, v, set, max(target, roundReduction*gap), storage)
 			recent = slices.DeleteFunc(set, func(i int) bool { return !v.isFree(i) })
 		}
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 
 // Classify solves C-SVC for labels y of ±1: minimise ½ βᵀKβ − yᵀβ with 0 ≤ y_i β_i ≤ c·weight_i and Σβ = 0.
 func Classify(ctx context.Context, k gram.Source, y, weight []float64, c float64, options Options) (*Solution, error) {
-	v := &variables{}
+	v := newVariables(len(y))
 	v.startGroup()
 	for i, sign := range y {
 		bound := sign * c * weight[i]
@@ -42,7 +42,7 @@ func LargestNu(y, weight []float64) float64 {
 // NuClassify solves ν-SVC for labels y of ±1: minimise ½ βᵀKβ with 0 ≤ y_i β_i ≤ weight_i, and y_i β_i summing
 // to ν·Σweight/2 in each class. The solution is then scaled to put the margins at ±1. ν is at most LargestNu.
 func NuClassify(ctx context.Context, k gram.Source, y, weight []float64, nu float64, options Options) (*Solution, error) {
-	v := &variables{}
+	v := newVariables(len(y))
 	for _, sign := range []float64{1, -1} {
 		v.startGroup()
 		for i, w := range weight {
@@ -96,7 +96,7 @@ func findMargin(ctx context.Context, k gram.Source, v *variables, options Option
 
 // Regress solves ε-SVR: minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁ with |β_i| ≤ c·weight_i and Σβ = 0.
 func Regress(ctx context.Context, k gram.Source, y, weight []float64, c, epsilon float64, options Options) (*Solution, error) {
-	v := &variables{}
+	v := newVariables(2 * len(y))
 	v.startGroup()
 	for _, sign := range []float64{1, -1} {
 		v.addSide(sign, y, weight, c, epsilon)
@@ -108,7 +108,7 @@ func Regress(ctx context.Context, k gram.Source, y, weight []float64, c, epsilon
 // NuRegress solves ν-SVR: minimise ½ βᵀKβ − yᵀβ with |β_i| ≤ c·weight_i, Σβ = 0 and ‖β‖₁ ≤ c·ν·Σweight.
 // It also returns the half-width ε of the tube that this implies.
 func NuRegress(ctx context.Context, k gram.Source, y, weight []float64, c, nu float64, options Options) (*Solution, float64, error) {
-	v := &variables{}
+	v := newVariables(2 * len(y))
 	for _, sign := range []float64{1, -1} {
 		v.startGroup()
 		v.addSide(sign, y, weight, c, 0)
@@ -130,7 +130,7 @@ func (v *variables) addSide(sign float64, y, weight []float64, c, epsilon float6
 
 // OneClass solves the one-class problem: minimise ½ βᵀKβ with 0 ≤ β_i ≤ weight_i and Σβ = ν·Σweight.
 func OneClass(ctx context.Context, k gram.Source, weight []float64, nu float64, options Options) (*Solution, error) {
-	v := &variables{}
+	v := newVariables(len(weight))
 	v.startGroup()
 	for i, w := range weight {
 		v.add(i, 0, w, 0)

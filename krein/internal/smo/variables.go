@@ -18,6 +18,12 @@ type variables struct {
 // span is the variables [from, to), whose sum is kept.
 type span struct{ from, to int }
 
+// newVariables returns no variables, with room for n.
+func newVariables(n int) *variables {
+	room := func() []float64 { return make([]float64, 0, n) }
+	return &variables{value: room(), low: room(), high: room(), gradient: room(), sample: make([]int, 0, n)}
+}
+
 func (v *variables) len() int { return len(v.value) }
 
 // add appends a variable at 0 to the last group.
