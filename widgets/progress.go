@@ -20,11 +20,13 @@ import (
 // with the time left, which goes when the task ends. Outside a notebook the
 // progress is a line on standard error, if that is a terminal.
 func Context() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, cancel := context.WithCancel(context.Background())
 	bar := &progressBar{}
-	context.AfterFunc(ctx, func() {
-		stop() // a second interrupt ends the program
-		bar.close()
+	context.AfterFunc(interrupted, func() {
+		stop()      // a second interrupt ends the program
+		bar.close() // first, since the cell may end as soon as its work is cancelled
+		cancel()
 	})
 	return krein.WithProgress(ctx, bar.report)
 }

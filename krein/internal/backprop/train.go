@@ -22,6 +22,8 @@ type Schedule struct {
 	Tolerance float64 // stop once the gradient's norm is at most this; 0 never stops early
 }
 
+const task = "Training"
+
 // Train changes net in place. It returns the objective before each step taken, and after the last.
 // It calls watch with the number of steps done, whenever the parameters have proved finite.
 //
@@ -44,6 +46,7 @@ func Train(ctx context.Context, net *Net, p Problem, s Schedule, random *rand.Ra
 		const blowUp = 1e30
 		if !(math.Abs(value)+norm < math.Inf(1)) || step > 0 && value > blowUp*(1+math.Abs(history[0])) {
 			copy(net.Params, lastFinite)
+			progress.Report(ctx, progress.Event{Task: task, Done: step, Total: step})
 			return history, diverged(step, s.Rate)
 		}
 		history = append(history, value)
@@ -53,7 +56,7 @@ func Train(ctx context.Context, net *Net, p Problem, s Schedule, random *rand.Ra
 		settled := s.Tolerance > 0 && norm <= s.Tolerance
 		if last := settled || step == s.Steps; last || time.Since(reported) > 10*time.Millisecond {
 			reported = time.Now()
-			event := progress.Event{Task: "Training", Done: step, Total: s.Steps, Loss: value, HasLoss: true}
+			event := progress.Event{Task: task, Done: step, Total: s.Steps, Loss: value, HasLoss: true}
 			if last {
 				event.Total = step
 			}
