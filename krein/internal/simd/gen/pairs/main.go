@@ -19,18 +19,12 @@ const (
 	greater        = operand.U8(0x1e)
 )
 
-func load(pointer reg.Register) reg.VecVirtual {
-	v := build.YMM()
-	build.VMOVUPD(avx.At(pointer, 0), v)
-	return v
-}
-
 // race runs through the n entries. score returns a vector of candidates; those at least as great as their lane's
 // leader replace it. The leaders' values and the numbers of their vectors are read from and left in the arguments
 // values and vectors.
 func race(pointers []reg.Register, score func() reg.VecVirtual) {
 	valuesAt, vectorsAt := avx.Arg("values"), avx.Arg("vectors")
-	values, vectors, current, minusOne := load(valuesAt), load(vectorsAt), avx.Zeros(1)[0], build.YMM()
+	values, vectors, current, minusOne := avx.Load(valuesAt, 0), avx.Load(vectorsAt, 0), avx.Zeros(1)[0], build.YMM()
 	build.VPCMPEQQ(current, current, minusOne)
 	avx.While("entries", avx.Arg("n"), avx.Lanes, func() {
 		candidates, wins := score(), build.YMM()
@@ -48,7 +42,7 @@ func shiftAndPeak() {
 	avx.Func("shiftAndPeakVector", "func(gradient, a, b, mask *float64, n int, t float64, values *[4]float64, vectors *[4]int)")
 	g, a, b, mask, t := avx.Arg("gradient"), avx.Arg("a"), avx.Arg("b"), avx.Arg("mask"), avx.Splat(avx.Slot("t"))
 	race([]reg.Register{g, a, b, mask}, func() reg.VecVirtual {
-		v := load(a)
+		v := avx.Load(a, 0)
 		build.VSUBPD(avx.At(b, 0), v, v)
 		build.VMULPD(t, v, v)
 		build.VADDPD(avx.At(g, 0), v, v)
@@ -67,7 +61,7 @@ func bestPartner() {
 	zeros := avx.Zeros(2)
 	zero, steepest := zeros[0], zeros[1]
 	race([]reg.Register{g, mask, row, diagonal}, func() reg.VecVirtual {
-		slope, twice, curvature, rises := load(g), load(row), build.YMM(), build.YMM()
+		slope, twice, curvature, rises := avx.Load(g, 0), avx.Load(row, 0), build.YMM(), build.YMM()
 		build.VADDPD(avx.At(mask, 0), slope, slope)
 		build.VSUBPD(slope, top, slope)
 		build.VMAXPD(steepest, slope, steepest)

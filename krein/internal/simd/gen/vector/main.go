@@ -11,30 +11,11 @@ import (
 
 func main() { avx.Generate("vector", dot, axpy, scale, symmetricRows) }
 
-// sweep calls body for each vector of the n entries, several to a turn while that many are left.
-func sweep(several int, pointers []reg.Register, body func(vector int)) {
-	n := avx.Arg("n")
-	for _, vectors := range []int{several, 1} {
-		avx.While("entries", n, vectors*avx.Lanes, func() {
-			for i := range vectors {
-				body(i)
-			}
-			avx.Advance(vectors*avx.Bytes, pointers...)
-		})
-	}
-}
-
-func load(pointer reg.Register, vector int) reg.VecVirtual {
-	v := build.YMM()
-	build.VMOVUPD(avx.At(pointer, vector*avx.Bytes), v)
-	return v
-}
-
 func dot() {
 	avx.Func("dotVector", "func(x, y *float64, n int) float64")
 	x, y, sums := avx.Arg("x"), avx.Arg("y"), avx.Zeros(4)
-	sweep(len(sums), []reg.Register{x, y}, func(i int) {
-		build.VFMADD231PD(avx.At(y, i*avx.Bytes), load(x, i), sums[i])
+	avx.Sweep(len(sums), []reg.Register{x, y}, func(i int) {
+		build.VFMADD231PD(avx.At(y, i*avx.Bytes), avx.Load(x, i), sums[i])
 	})
 	build.VADDPD(sums[1], sums[0], sums[0])
 	build.VADDPD(sums[3], sums[2], sums[2])
@@ -48,8 +29,8 @@ func dot() {
 func axpy() {
 	avx.Func("axpyVector", "func(a float64, x, y *float64, n int)")
 	a, x, y := avx.Splat(avx.Slot("a")), avx.Arg("x"), avx.Arg("y")
-	sweep(4, []reg.Register{x, y}, func(i int) {
-		v := load(y, i)
+	avx.Sweep(4, []reg.Register{x, y}, func(i int) {
+		v := avx.Load(y, i)
 		build.VFMADD231PD(avx.At(x, i*avx.Bytes), a, v)
 		build.VMOVUPD(v, avx.At(y, i*avx.Bytes))
 	})
@@ -59,7 +40,7 @@ func axpy() {
 func scale() {
 	avx.Func("scaleVector", "func(a float64, x, y *float64, n int)")
 	a, x, y := avx.Splat(avx.Slot("a")), avx.Arg("x"), avx.Arg("y")
-	sweep(4, []reg.Register{x, y}, func(i int) {
+	avx.Sweep(4, []reg.Register{x, y}, func(i int) {
 		v := build.YMM()
 		build.VMULPD(avx.At(x, i*avx.Bytes), a, v)
 		build.VMOVUPD(v, avx.At(y, i*avx.Bytes))
@@ -80,10 +61,10 @@ func symmetricRows() {
 			build.LEAQ(operand.Mem{Base: rows[r-1], Index: aRow, Scale: 1}, rows[r])
 		}
 	}
-	sweep(2, append([]reg.Register{x, y}, rows...), func(i int) {
-		xs, ys := load(x, i), load(y, i)
+	avx.Sweep(2, append([]reg.Register{x, y}, rows...), func(i int) {
+		xs, ys := avx.Load(x, i), avx.Load(y, i)
 		for r, row := range rows {
-			entries := load(row, i)
+			entries := avx.Load(row, i)
 			build.VFMADD231PD(entries, xs, dots[r])
 			build.VFMADD231PD(entries, weights[r], ys)
 		}
