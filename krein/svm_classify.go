@@ -60,7 +60,10 @@ func (d duel) take(which []int) duel {
 	return duel{rows.Pick(d.samples, which), rows.Pick(d.y, which), rows.Pick(d.weights, which)}
 }
 
-const calibrationFolds = 5
+const (
+	calibrationFolds = 5
+	rowsForOneCore   = 200 // such a fit is over before another core has woken
+)
 
 // oneAgainstOne fits a classifier.
 func (f *svmFit) oneAgainstOne(ctx context.Context) error {
@@ -143,14 +146,18 @@ func (f *svmFit) checkClassSizes(members [][]int, weights []float64) error {
 func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []float64) ([]*smo.Solution, error) {
 	pairs, names := pairsOf(len(members)), f.record.Classes.texts()
 	solutions, stalls := make([]*smo.Solution, len(pairs)), make([]error, len(pairs))
-	options, done := f.options(ctx, parallel.Workers(len(pairs))), func(int) {}
+	workers := parallel.Workers(len(pairs))
+	if f.train.Len() <= rowsForOneCore && !f.calibrated {
+		workers = 1
+	}
+	options, done := f.options(ctx, workers), func(int) {}
 	if len(pairs) > 1 {
 		ctx, done = progress.Mute(ctx), progress.Counter(ctx, "pairs of classes", len(pairs))
 	}
 	if f.calibrated {
 		f.record.Sigmoids = make([]calibrate.Sigmoid, len(pairs))
 	}
-	err := parallel.For(ctx, len(pairs), func(p int) (err error) {
+	err := parallel.ForWorker(ctx, len(pairs), workers, func(_, p int) (err error) {
 		defer done(1)
 		d := newDuel(members[pairs[p].first], members[pairs[p].second], weights)
 		if solutions[p], err = f.solveDuel(ctx, d, options); solutions[p] != nil && f.calibrated {

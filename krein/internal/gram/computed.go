@@ -1,9 +1,11 @@
 package gram
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
@@ -60,6 +62,9 @@ func (c Computed) Select(rows, cols []int) Source {
 
 // Diagonal implements Source.
 func (c Computed) Diagonal() []float64 {
+	if c.kernel.Kind == RBF || c.kernel.Kind == Laplace {
+		return slices.Repeat([]float64{1}, c.cols)
+	}
 	left, _ := c.term.self()
 	return take(left, c.rows)
 }
@@ -69,7 +74,16 @@ func (c Computed) Fill(ctx context.Context, dst linalg.Matrix, rows []int) error
 	if len(rows) == 0 {
 		return nil
 	}
-	rows = compose(c.rows, rows)
+	if len(rows) == 1 && c.cols <= tileCols { // a small SVM asks for these one by one, so spare it the set-up
+		if i := rows[0]; c.rows != nil {
+			rows = c.rows[i : i+1]
+		}
+		return cmp.Or(ctx.Err(), c.tile(dst, rows, 0))
+	}
+	return c.fillTiles(ctx, dst, compose(c.rows, rows))
+}
+
+func (c Computed) fillTiles(ctx context.Context, dst linalg.Matrix, rows []int) error {
 	height := min(tileRows, len(rows))
 	width := tileCols * min(16, tileRows/height)
 	down := parallel.Pieces(len(rows), height)
@@ -112,12 +126,28 @@ func (k Kernel) holds(kind Kind) bool {
 	return k.Kind == kind
 }
 
-// Symmetric returns the whole matrix of a kernel bound to one set on both sides. It computes half, so the
-// result is exactly symmetric. It calls done with the number of rows just finished.
+// FillSymmetric implements Source.
+func (c Computed) FillSymmetric(ctx context.Context, dst linalg.Matrix) error {
+	return c.fillHalves(ctx, dst, func(int) {})
+}
+
+// Symmetric returns the whole matrix of a kernel bound to one set on both sides. It calls done with the number
+// of rows just finished.
 func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Matrix, error) {
-	n := c.cols
-	m, all := linalg.New(n, n), Span(0, n)
-	err := parallel.Ranges(ctx, n, tileRows, func(r0, r1 int) error {
+	m := linalg.New(c.cols, c.cols)
+	return m, c.fillHalves(ctx, m, done)
+}
+
+// fillHalves computes the upper half of m and mirrors it, so the result is exactly symmetric.
+func (c Computed) fillHalves(ctx context.Context, m linalg.Matrix, done func(rows int)) error {
+	const oneCore = 128 // up to this order, waking another costs more than it saves
+	n, all, height := c.cols, compose(c.rows, Span(0, c.cols)), tileRows
+	if n <= tileCols { // low bands waste less beside the diagonal
+		height = simd.CombineCols
+	}
+	bands := parallel.Pieces(n, height)
+	return parallel.ForWorker(ctx, bands, parallel.Workers(min(bands, parallel.Pieces(n, oneCore))), func(_, band int) error {
+		r0, r1 := band*height, min(n, (band+1)*height)
 		for c0 := r0; c0 < n; c0 += tileCols {
 			c1 := min(n, c0+tileCols)
 			if err := ctx.Err(); err != nil {
@@ -127,14 +157,13 @@ func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Ma
 				return err
 			}
 			if from := max(c0, r1); from < c1 {
-				simd.Transpose(m.Data[from*n+r0:], n, m.Data[r0*n+from:], n, r1-r0, c1-from)
+				simd.Transpose(m.Data[from*m.Stride+r0:], m.Stride, m.Data[r0*m.Stride+from:], m.Stride, r1-r0, c1-from)
 			}
 		}
 		m.Slice(r0, r1, r0, r1).MirrorLower()
 		done(r1 - r0)
 		return nil
 	})
-	return m, err
 }
 
 func take(values []float64, selection []int) []float64 {

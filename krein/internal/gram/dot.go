@@ -26,12 +26,17 @@ type dot struct {
 }
 
 func (d dot) fill(dst linalg.Matrix, rows []int, c0 int) {
+	right := d.packed.Slice(c0, c0+dst.Cols)
+	if i := rows[0]; len(rows) == 1 && d.x.Sparse == nil {
+		linalg.MulPacked(dst, 1, d.x.Dense.RowRange(i, i+1), linalg.NoTrans, right, 0)
+		return
+	}
 	left, release := borrow(len(rows), d.x.Width())
 	defer release()
 	for i, row := range rows {
 		d.x.CopyRow(left.Row(i), row)
 	}
-	linalg.MulPacked(dst, 1, left, linalg.NoTrans, d.packed.Slice(c0, c0+dst.Cols), 0)
+	linalg.MulPacked(dst, 1, left, linalg.NoTrans, right, 0)
 }
 
 func (d dot) columns(cols []int) term {

@@ -17,6 +17,8 @@ type Source interface {
 	// Select returns the matrix of the given rows and columns, which may repeat. Nil keeps all.
 	// It costs about as much as copying the samples of the columns.
 	Select(rows, cols []int) Source
+	// FillSymmetric sets dst to the whole of a matrix whose rows and columns are the same samples.
+	FillSymmetric(ctx context.Context, dst linalg.Matrix) error
 	// Diagonal returns the entries (i, i) of a matrix whose rows and columns are the same samples.
 	Diagonal() []float64
 }
@@ -41,6 +43,11 @@ func (s Stored) Fill(ctx context.Context, dst linalg.Matrix, rows []int) error {
 		}
 		return nil
 	})
+}
+
+// FillSymmetric implements Source.
+func (s Stored) FillSymmetric(ctx context.Context, dst linalg.Matrix) error {
+	return s.Fill(ctx, dst, Span(0, dst.Rows))
 }
 
 // Select implements Source.

@@ -1,10 +1,10 @@
 package smo
 
 import (
+	"cmp"
 	"context"
 	"math"
 
-	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
 )
 
@@ -12,24 +12,21 @@ import (
 // rows and indefinite kernels. The step then runs to a bound.
 const curvatureFloor = 1e-12
 
-// block is a problem whose whole matrix is in memory, with a row and a column for each variable.
+// block is a problem whose whole matrix fits in memory, with a row and a column for each variable.
 type block struct {
 	*variables
-	k        linalg.Matrix
+	k        *square
 	diagonal []float64
 	// Added to a gradient, these hide a variable that cannot move that way: they are 0, or +Inf and −Inf.
 	riseMask, fallMask []float64
 	peaks              []int // in each group, the variable of greatest gradient that can fall, or −1
 }
 
-func newBlock(k linalg.Matrix, v *variables) *block {
+func newBlock(k *square, v *variables) *block {
 	n := v.len()
 	b := &block{
-		variables: v, k: k, diagonal: make([]float64, n),
+		variables: v, k: k, diagonal: k.diagonal,
 		riseMask: make([]float64, n), fallMask: make([]float64, n), peaks: make([]int, len(v.groups)),
-	}
-	for i := range n {
-		b.diagonal[i] = k.At(i, i)
 	}
 	b.refresh()
 	return b
@@ -40,7 +37,7 @@ func (b *block) refresh() {
 	for i := range b.len() {
 		b.mask(i)
 	}
-	b.shiftGradient(0, 0, 0)
+	b.shiftGradient(b.diagonal, b.diagonal, 0)
 }
 
 func (b *block) mask(i int) {
@@ -53,11 +50,11 @@ func (b *block) mask(i int) {
 	}
 }
 
-// shiftGradient accounts for an amount moved from variable i to variable j, and finds the new peaks.
-func (b *block) shiftGradient(i, j int, amount float64) {
+// shiftGradient accounts for an amount moved between the variables of two kernel rows, and finds the new peaks.
+func (b *block) shiftGradient(giver, taker []float64, amount float64) {
 	for g, group := range b.groups {
 		from, to := group.from, group.to
-		b.peaks[g] = simd.ShiftAndPeak(b.gradient[from:to], b.k.Row(j)[from:to], b.k.Row(i)[from:to], b.fallMask[from:to], amount)
+		b.peaks[g] = simd.ShiftAndPeak(b.gradient[from:to], taker[from:to], giver[from:to], b.fallMask[from:to], amount)
 		if b.peaks[g] >= 0 {
 			b.peaks[g] += from
 		}
@@ -73,7 +70,7 @@ func (b *block) choose() (i, j int, gap float64) {
 		if peak < 0 {
 			continue
 		}
-		partner, slope := simd.BestPartner(b.gradient[from:to], b.riseMask[from:to], b.k.Row(peak)[from:to], b.diagonal[from:to],
+		partner, slope := simd.BestPartner(b.gradient[from:to], b.riseMask[from:to], b.k.row(peak)[from:to], b.diagonal[from:to],
 			b.gradient[peak], b.diagonal[peak], curvatureFloor)
 		gap = max(gap, slope)
 		if partner < 0 {
@@ -89,7 +86,7 @@ func (b *block) choose() (i, j int, gap float64) {
 }
 
 func (b *block) curvature(i, j int) float64 {
-	return max(b.diagonal[i]+b.diagonal[j]-2*b.k.At(i, j), curvatureFloor)
+	return max(b.diagonal[i]+b.diagonal[j]-2*b.k.row(i)[j], curvatureFloor)
 }
 
 // step moves the best amount from variable i to variable j. It reports whether either changed.
@@ -108,7 +105,7 @@ func (b *block) step(i, j int) bool {
 	}
 	b.mask(i)
 	b.mask(j)
-	b.shiftGradient(i, j, amount)
+	b.shiftGradient(b.k.row(i), b.k.row(j), amount)
 	return b.value[i] != oldI || b.value[j] != oldJ
 }
 
@@ -117,11 +114,11 @@ func (s *solver) solveBlock(ctx context.Context, b *block, target float64, pause
 	period := min(max(b.len(), 100), 1000)
 	for taken := 1; s.steps < pause; taken++ {
 		i, j, gap := b.choose()
-		if gap <= target {
-			return nil
+		if gap <= target || b.k.err != nil {
+			return b.k.err
 		}
 		if j < 0 || s.steps >= s.MaxSteps || !b.step(i, j) {
-			return errStalled
+			return cmp.Or(b.k.err, errStalled)
 		}
 		s.steps++
 		if taken%period != 0 {
@@ -139,7 +136,7 @@ func (s *solver) solveBlock(ctx context.Context, b *block, target float64, pause
 			}
 		}
 	}
-	return nil
+	return b.k.err
 }
 
 // never is the pause of a block that is solved to the end.
@@ -147,10 +144,10 @@ const never = math.MaxInt
 
 func (s *solver) solveShrunkBlock(ctx context.Context, b *block, active []int, target float64, pause int) error {
 	part := b.subset(active)
-	err := s.solveBlock(ctx, newBlock(b.k.Take(active, active), part), target, pause)
+	err := s.solveBlock(ctx, newBlock(b.k.take(active), part), target, pause)
 	moved, change := b.adopt(part, active)
 	for m, i := range moved {
-		simd.Axpy(change[m], b.k.Row(i), b.gradient)
+		simd.Axpy(change[m], b.k.row(i), b.gradient)
 	}
 	b.refresh()
 	return err

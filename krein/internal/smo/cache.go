@@ -4,6 +4,7 @@ import "slices"
 
 // cache keeps whole kernel rows, and gives up those that have gone unused longest.
 type cache struct {
+	order    int
 	rows     [][]float64 // by sample; nil where not held
 	lastUsed []int       // by sample, in rounds
 	held     []int       // the samples held, stalest first
@@ -11,14 +12,13 @@ type cache struct {
 	bytes    int64
 }
 
-func newCache(n int, bytes int64) *cache {
-	return &cache{rows: make([][]float64, n), lastUsed: make([]int, n), bytes: bytes}
-}
-
-func (c *cache) rowBytes() int64 { return 8 * int64(len(c.rows)) }
+func (c *cache) rowBytes() int64 { return 8 * int64(c.order) }
 
 // touch begins a round that uses the given samples. Their rows are safe from eviction until the next.
 func (c *cache) touch(samples []int) {
+	if c.rows == nil { // a small problem never gets here
+		c.rows, c.lastUsed = make([][]float64, c.order), make([]int, c.order)
+	}
 	c.round++
 	for _, sample := range samples {
 		c.lastUsed[sample] = c.round
@@ -30,7 +30,7 @@ func (c *cache) touch(samples []int) {
 func (c *cache) admit(sample int) []float64 {
 	switch {
 	case int64(len(c.held)+1)*c.rowBytes() <= c.bytes:
-		c.rows[sample] = make([]float64, len(c.rows))
+		c.rows[sample] = make([]float64, c.order)
 	case len(c.held) > 0 && c.lastUsed[c.held[0]] < c.round:
 		c.rows[sample] = c.evict()
 	default:

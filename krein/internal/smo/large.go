@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 )
 
@@ -35,7 +34,7 @@ func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, ta
 		s.report(ctx, gap)
 		size := workingSetSize(v)
 		if v.len() <= 2*size {
-			b, err := k.block(ctx, v, storage)
+			b, err := k.block(ctx, v, storage, v.len() <= largestLazy)
 			if err != nil {
 				return err
 			}
@@ -72,7 +71,7 @@ func workingSetSize(v *variables) int {
 
 func (s *solver) solveWorkingSet(ctx context.Context, k *kernelRows, v *variables, set []int, target float64, storage *[]float64) error {
 	part := v.subset(set)
-	b, err := k.block(ctx, part, storage)
+	b, err := k.block(ctx, part, storage, false)
 	if err != nil {
 		return err
 	}
@@ -103,12 +102,17 @@ func (k *kernelRows) absorb(ctx context.Context, v, part *variables, which []int
 }
 
 // block computes the matrix of some variables, in storage that it grows as needed.
-func (k *kernelRows) block(ctx context.Context, v *variables, storage *[]float64) (*block, error) {
+func (k *kernelRows) block(ctx context.Context, v *variables, storage *[]float64, lazy bool) (*block, error) {
 	n := v.len()
 	*storage = slices.Grow((*storage)[:0], n*n)
 	m := linalg.Wrap(n, n, (*storage)[:n*n])
-	if err := k.source.Select(v.sample, v.sample).Fill(ctx, m, gram.Span(0, n)); err != nil {
+	source := k.source
+	if !v.coversInOrder(k.len()) {
+		source = source.Select(v.sample, v.sample)
+	}
+	matrix, err := newSquare(ctx, source, m, lazy)
+	if err != nil {
 		return nil, err
 	}
-	return newBlock(m, v), nil
+	return newBlock(matrix, v), nil
 }

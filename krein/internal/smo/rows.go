@@ -2,6 +2,7 @@ package smo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -27,12 +28,12 @@ func newKernelRows(source gram.Source, cacheBytes int64) *kernelRows {
 	}
 	strips := parallel.Pieces(n, tileCols)
 	return &kernelRows{
-		source: source, cache: newCache(n, cacheBytes),
+		source: source, cache: &cache{order: n, bytes: cacheBytes},
 		strips: make([]gram.Source, strips), scratch: make([][]float64, parallel.Workers(strips)),
 	}
 }
 
-func (k *kernelRows) len() int { return len(k.cache.rows) }
+func (k *kernelRows) len() int { return k.cache.order }
 
 // term is a multiple of one kernel row.
 type term struct {
@@ -43,10 +44,10 @@ type term struct {
 
 // addProduct adds to v's gradient the effect of changing the variables moved by change.
 func (k *kernelRows) addProduct(ctx context.Context, v *variables, moved []int, change []float64) error {
-	terms, missing := k.plan(v, moved, change)
-	if len(terms) == 0 {
+	if !slices.ContainsFunc(change, func(by float64) bool { return by != 0 }) {
 		return nil
 	}
+	terms, missing := k.plan(v, moved, change)
 	product := make([]float64, k.len())
 	err := parallel.ForWorker(ctx, len(k.strips), len(k.scratch), func(worker, strip int) error {
 		return k.sumStrip(ctx, worker, strip, product, terms, missing)

@@ -20,7 +20,7 @@ func (s *solver) startInSinglePrecision(ctx context.Context, k *kernelRows, v *v
 	const roughGap, stepsEach = 1e-3, 100
 	all := gram.Span(0, v.len())
 	part := v.subset(all)
-	b, err := k.block(ctx, part, new([]float64))
+	b, err := k.block(ctx, part, new([]float64), false)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,16 @@ func newVariables(n int) *variables {
 
 func (v *variables) len() int { return len(v.value) }
 
+// coversInOrder reports whether the variables are the rows of a matrix of order n, one for one.
+func (v *variables) coversInOrder(n int) bool {
+	for i, sample := range v.sample {
+		if sample != i {
+			return false
+		}
+	}
+	return v.len() == n
+}
+
 // add appends a variable at 0 to the last group.
 func (v *variables) add(sample int, low, high, linear float64) {
 	v.value, v.gradient = append(v.value, 0), append(v.gradient, linear)
