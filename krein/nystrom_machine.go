@@ -25,7 +25,7 @@ type NystromMachineRecipe struct {
 	tolerance              float64
 }
 
-// Ridge returns the recipe with the squared loss, which takes one pass over the rows. With every row a
+// Ridge returns the recipe with the squared loss, which is solved directly. With every row a
 // landmark it is KreinRidge(kernel).Bias().
 func (r NystromRecipe) Ridge() NystromMachineRecipe {
 	return NystromMachineRecipe{firstError: r.firstError, features: r, lambda: 1e-3, tolerance: 1e-10}

@@ -1,10 +1,13 @@
 package nystrom
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -32,14 +35,24 @@ type design struct {
 	stored linalg.Matrix // every row, if they are kept
 }
 
-// newDesign takes the least curvature that the penalty adds to the mean of ψψᵀ.
-func (m *Map) newDesign(curvature float64) *design {
+// The relative error of the mean of ψψᵀ that is accepted: where that matrix gives the result, and where it only
+// steers steps whose gradient is computed from the rows.
+const (
+	exactly = 1e-8
+	roughly = 1e-4
+)
+
+// newDesign takes the least curvature that the penalty adds to the mean of ψψᵀ, and the error accepted in it.
+func (m *Map) newDesign(curvature, accepted float64) *design {
 	n, size := m.source.Dims()
 	r, height := m.rank(), min(n, blockRows)
 	// The mean of kkᵀ is rounded by about ε·‖k‖², and mapping it divides that by the smallest |D|.
-	smallest := math.Abs(m.Axes.Values[r-1])
-	rounding := 0x1p-52 * simd.Dot(m.among.Data, m.among.Data) / float64(size) / smallest
-	if rounding > 1e-8*(curvature+smallest/float64(size)) || 3*r < size {
+	smallest, spread := math.Abs(m.Axes.Values[r-1]), 0.0
+	for i := range size {
+		distance := floats.Distance(m.among.Row(i), m.centre, 2)
+		spread += distance * distance / float64(size)
+	}
+	if !(0x1p-52*spread/smallest < accepted*(curvature+smallest/float64(size))) || 3*r < size {
 		return &design{Map: m, early: linalg.Pack(m.Axes.Coefficients, linalg.Trans), block: linalg.New(height, r+1), kernel: linalg.New(height, size)}
 	}
 	d := &design{Map: m, late: linalg.New(r+1, size+1), block: linalg.New(height, size+1)}
@@ -64,7 +77,7 @@ func (d *design) store(ctx context.Context) error {
 // pass calls visit with the given rows in order, a block at a time. visit may overwrite the block.
 func (d *design) pass(ctx context.Context, rows []int, visit func(rows []int, block linalg.Matrix) error) error {
 	for part := range slices.Chunk(rows, blockRows) {
-		err := parallel.Ranges(ctx, len(part), pieceRows, func(from, to int) error { return d.fill(ctx, part, from, to) })
+		err := parallel.Ranges(ctx, len(part), pieceRows, func(from, to int) error { return d.fill(ctx, part[from:to], from) })
 		if err != nil {
 			return err
 		}
@@ -75,25 +88,51 @@ func (d *design) pass(ctx context.Context, rows []int, visit func(rows []int, bl
 	return nil
 }
 
-func (d *design) fill(ctx context.Context, rows []int, from, to int) error {
+// sweep shows the given rows to visit on every core, in pieces that stay in cache. It returns the sum of what
+// visit adds to sums, a matrix of the given height that is as wide as a piece.
+func (d *design) sweep(ctx context.Context, rows []int, height int, visit func(rows []int, piece, sums linalg.Matrix)) (linalg.Matrix, error) {
+	const mostTasks = 32
+	each := pieceRows * max(4, parallel.Pieces(len(rows), mostTasks*pieceRows))
+	partial := make([]linalg.Matrix, parallel.Pieces(len(rows), each))
+	workers := parallel.Workers(min(len(partial), d.block.Rows/pieceRows))
+	err := parallel.ForWorker(ctx, len(partial), workers, func(worker, task int) error {
+		partial[task] = linalg.New(height, d.block.Cols)
+		for part := range slices.Chunk(rows[task*each:min(len(rows), (task+1)*each)], pieceRows) {
+			at := worker * pieceRows
+			if err := cmp.Or(ctx.Err(), d.fill(ctx, part, at)); err != nil {
+				return err
+			}
+			visit(part, d.block.RowRange(at, at+len(part)), partial[task])
+		}
+		return nil
+	})
+	total := linalg.New(height, d.block.Cols)
+	for _, sums := range partial {
+		simd.Axpy(1, sums.Data, total.Data)
+	}
+	return total, err
+}
+
+// fill puts the given rows in the block, from its row at.
+func (d *design) fill(ctx context.Context, rows []int, at int) error {
 	if d.stored.Rows > 0 {
-		for i := from; i < to; i++ {
-			copy(d.block.Row(i), d.stored.Row(rows[i]))
+		for i, row := range rows {
+			copy(d.block.Row(at+i), d.stored.Row(row))
 		}
 		return nil
 	}
 	last := d.block.Cols - 1
-	out := d.block.Slice(from, to, 0, last)
+	out := d.block.Slice(at, at+len(rows), 0, last)
 	k := out
 	if d.early != nil {
-		k = d.kernel.RowRange(from, to)
+		k = d.kernel.RowRange(at, at+len(rows))
 	}
-	if err := d.source.Fill(ctx, k, rows[from:to]); err != nil {
+	if err := d.source.Fill(ctx, k, rows); err != nil {
 		return err
 	}
 	for i := range k.Rows {
 		simd.Axpy(-1, d.centre, k.Row(i))
-		d.block.Set(from+i, last, 1)
+		d.block.Set(at+i, last, 1)
 	}
 	if d.early != nil {
 		linalg.MulPacked(out, 1, k, linalg.NoTrans, d.early, 0)
@@ -124,26 +163,13 @@ func (d *design) squares(ctx context.Context, weights []float64, rows []int, als
 	})
 }
 
-// normalEquations returns Σ weight·ψψᵀ, and Σ weight·y·ψ with a column for each score.
-func (d *design) normalEquations(ctx context.Context, weights []float64, y Targets) (squares, moments linalg.Matrix, err error) {
-	sums, weighted := linalg.New(d.block.Cols, y.Count), linalg.New(d.block.Rows, y.Count)
-	squares, err = d.squares(ctx, weights, counted(weights), func(rows []int, block linalg.Matrix) {
-		for i, row := range rows {
-			for c := range y.Count {
-				weighted.Set(i, c, weights[row]*y.At(c, row))
-			}
-		}
-		linalg.Mul(sums, 1, block, linalg.Trans, weighted.RowRange(0, len(rows)), linalg.NoTrans, 1)
-	})
+// scatter returns Σ weight·ψψᵀ, and shows the blocks to also as squares does.
+func (d *design) scatter(ctx context.Context, weights []float64, also func([]int, linalg.Matrix)) (linalg.Matrix, error) {
+	sum, err := d.squares(ctx, weights, counted(weights), also)
 	if err != nil {
-		return squares, sums, err
+		return sum, err
 	}
-	if moments = sums; d.early == nil {
-		moments = linalg.New(d.late.Rows, y.Count)
-		linalg.Mul(moments, 1, d.late, linalg.NoTrans, sums, linalg.NoTrans, 0)
-	}
-	squares, err = d.mapSquares(ctx, squares)
-	return squares, moments, err
+	return d.mapSquares(ctx, sum)
 }
 
 // mapSquares returns a sum of squares of the blocks' rows as that of ψ, in a new matrix.

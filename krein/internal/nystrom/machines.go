@@ -41,51 +41,54 @@ func (m *Map) diagonal(p Penalty, weights []float64) []float64 {
 	return diagonal
 }
 
-// solve overwrites a, and b with (a + diagonal)⁻¹b.
-func solve(ctx context.Context, a linalg.Matrix, diagonal []float64, b linalg.Matrix) error {
+// factorise overwrites a with the Cholesky factor of a + diagonal.
+func factorise(ctx context.Context, a linalg.Matrix, diagonal []float64) error {
 	for i, v := range diagonal {
 		a.Set(i, i, a.At(i, i)+v)
 	}
 	err := linalg.Cholesky(ctx, a)
 	if errors.Is(err, fault.ErrSingular) {
-		return fault.New(fault.ErrSingular, "the penalty is lost in rounding beside the kernel's values: raise λ with Regularise, or scale the features")
+		return errPenaltyLost
 	}
-	if err != nil {
-		return err
-	}
-	linalg.SolveCholesky(a, b)
+	return err
+}
+
+var errPenaltyLost = fault.New(fault.ErrSingular, "the penalty is lost in rounding beside the kernel's values: raise λ with Regularise, or scale the features")
+
+// solve overwrites b with (LLᵀ)⁻¹b.
+func solve(l, b linalg.Matrix) error {
+	linalg.SolveCholesky(l, b)
 	if _, _, found := b.NonFinite(); found {
 		return errors.New("the solution overflows: scale the labels")
 	}
 	return nil
 }
 
-func (m *Map) newMachine(scores int) Machine {
-	return Machine{linalg.New(scores, len(m.centre)), make([]float64, scores)}
+// fit runs a solver on the quick design if the landmarks suggest that it will do, and on the accurate one if
+// they do not, or if the other rows prove them wrong.
+func (m *Map) fit(p Penalty, solver func(*design) (Machine, error)) (Machine, error) {
+	d := m.newDesign(min(p.Positive, p.Negative), roughly)
+	machine, err := solver(d)
+	if d.early == nil && errors.Is(err, fault.ErrSingular) {
+		return solver(m.newDesign(0, 0))
+	}
+	return machine, err
 }
 
-// Ridge minimises the squared error, in one pass over the rows.
-func (m *Map) Ridge(ctx context.Context, y Targets, weights []float64, p Penalty) (Machine, error) {
-	a, w, err := m.newDesign(min(p.Positive, p.Negative)).normalEquations(ctx, weights, y)
-	if err != nil {
-		return Machine{}, err
-	}
-	if err := solve(ctx, a, m.diagonal(p, weights), w); err != nil {
-		return Machine{}, err
-	}
-	machine, w := m.newMachine(y.Count), w.Transpose()
-	for c := range y.Count {
-		machine.Intercepts[c] = m.expand(machine.Coefficients.Row(c), w.Row(c))
-	}
-	return machine, nil
+func (m *Map) newMachine(scores int) Machine {
+	return Machine{linalg.New(scores, len(m.centre)), make([]float64, scores)}
 }
 
 // SquaredHinge minimises max(0, 1 − y·score)² for targets of ±1. It stops when a step would gain less than
 // tolerance times the objective. With ErrNotConverged the machine is usable.
 func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64) (Machine, error) {
+	return m.fit(p, func(d *design) (Machine, error) { return d.squaredHinge(ctx, y, weights, p, tolerance) })
+}
+
+func (d *design) squaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64) (Machine, error) {
 	const mostStored = 256 << 20
-	d, rows, n := m.newDesign(min(p.Positive, p.Negative)), counted(weights), len(weights)
-	if limit.Floats(n, d.block.Cols) <= min(mostStored, float64(limit.Memory(ctx))-Memory(n, len(m.centre))) {
+	rows, n := counted(weights), len(weights)
+	if limit.Floats(n, d.block.Cols) <= min(mostStored, float64(limit.Memory(ctx))-Memory(n, len(d.centre))) {
 		if err := d.store(ctx); err != nil {
 			return Machine{}, err
 		}
@@ -94,13 +97,13 @@ func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p 
 	if err != nil {
 		return Machine{}, err
 	}
-	machine, done := m.newMachine(y.Count), progress.Counter(ctx, "Newton's method", y.Count)
+	machine, done := d.newMachine(y.Count), progress.Counter(ctx, "Newton's method", y.Count)
 	var missed error
 	for c := range y.Count {
 		s := newton{
-			design: d, rows: rows, weights: weights, penalty: m.diagonal(p, weights),
+			design: d, rows: rows, weights: weights, penalty: d.diagonal(p, weights),
 			y: make([]float64, n), slack: slices.Repeat([]float64{1}, n), change: make([]float64, n),
-			w: make([]float64, m.rank()+1), active: rows, sum: all.Clone(),
+			w: make([]float64, d.rank()+1), active: rows, sum: all.Clone(),
 		}
 		for i := range s.y {
 			s.y[i] = y.At(c, i)
@@ -110,7 +113,7 @@ func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p 
 		} else if err != nil {
 			return Machine{}, err
 		}
-		machine.Intercepts[c] = m.expand(machine.Coefficients.Row(c), s.w)
+		machine.Intercepts[c] = d.expand(machine.Coefficients.Row(c), s.w)
 		done(1)
 	}
 	return machine, missed

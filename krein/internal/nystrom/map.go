@@ -106,7 +106,7 @@ func (m *Map) metric(scatter linalg.Matrix, total float64) []float64 {
 // eigenvector q gives the coordinate ⟨SRᵀq, φ − mean⟩·sign(λ)/√|λ|.
 func (m *Map) Principal(ctx context.Context, weights []float64, count int) (pca.Axes, error) {
 	r := m.rank()
-	scatter, _, err := m.newDesign(0).normalEquations(ctx, weights, Targets{})
+	scatter, err := m.newDesign(0, exactly).scatter(ctx, weights, nil)
 	if err != nil {
 		return pca.Axes{}, err
 	}

@@ -32,11 +32,10 @@ func (s *newton) run(ctx context.Context, tolerance float64) error {
 			return err
 		}
 		along := s.mapVector(step, linalg.Trans)
-		err = s.pass(ctx, s.rows, func(rows []int, block linalg.Matrix) error {
+		_, err = s.sweep(ctx, s.rows, 0, func(rows []int, piece, _ linalg.Matrix) {
 			for i, row := range rows {
-				s.change[row] = -s.y[row] * simd.Dot(block.Row(i), along)
+				s.change[row] = -s.y[row] * simd.Dot(piece.Row(i), along)
 			}
-			return nil
 		})
 		if err != nil {
 			return err
@@ -52,18 +51,18 @@ func (s *newton) run(ctx context.Context, tolerance float64) error {
 
 // direction returns the Newton step, the fall in the objective that it predicts, and the objective.
 func (s *newton) direction(ctx context.Context) (step []float64, gain, objective float64, err error) {
-	descent := make([]float64, s.block.Cols)
-	err = s.pass(ctx, s.active, func(rows []int, block linalg.Matrix) error {
+	pull, err := s.sweep(ctx, s.active, 1, func(rows []int, piece, sums linalg.Matrix) {
 		for i, row := range rows {
-			simd.Axpy(s.weights[row]*s.slack[row]*s.y[row], block.Row(i), descent)
-			objective += s.weights[row] * s.slack[row] * s.slack[row]
+			simd.Axpy(s.weights[row]*s.slack[row]*s.y[row], piece.Row(i), sums.Data)
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, 0, 0, err
 	}
-	descent = s.mapVector(descent, linalg.NoTrans)
+	for _, row := range s.active {
+		objective += s.weights[row] * s.slack[row] * s.slack[row]
+	}
+	descent := s.mapVector(pull.Data, linalg.NoTrans)
 	for c, w := range s.w {
 		descent[c] -= s.penalty[c] * w
 		objective += s.penalty[c] * w * w
@@ -75,8 +74,11 @@ func (s *newton) direction(ctx context.Context) (step []float64, gain, objective
 	if len(s.active) == 0 { // nothing holds or pulls the intercept
 		hessian.Set(s.rank(), s.rank(), 1)
 	}
+	if err := factorise(ctx, hessian, s.penalty); err != nil {
+		return nil, 0, 0, err
+	}
 	step = slices.Clone(descent)
-	err = solve(ctx, hessian, s.penalty, linalg.Wrap(len(step), 1, step))
+	err = solve(hessian, linalg.Wrap(len(step), 1, step))
 	return step, simd.Dot(step, descent), objective, err
 }
 

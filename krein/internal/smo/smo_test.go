@@ -203,7 +203,7 @@ func TestProgressAndCancellation(t *testing.T) {
 }
 
 func TestCacheEvictsTheStalestRow(t *testing.T) {
-	c := &cache{order: 4, bytes: 2*4*8}
+	c := &cache{order: 4, bytes: 2 * 4 * 8}
 	c.touch([]int{0, 1, 2})
 	if c.admit(0) == nil || c.admit(1) == nil || c.admit(2) != nil {
 		t.Fatal("two rows fit, and neither may be evicted in the round that uses it")
