@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/seeded"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -101,7 +103,7 @@ func (a Arch) WithWeights(w []mat.Matrix, b [][]float64) (*Network, error) {
 		if weights.Rows != layer.Width || weights.Cols != a.a.FanIn(q) {
 			return nil, fmt.Errorf("WithWeights: w[%d] is %d × %d: give it as out × in, %d × %d", q, weights.Rows, weights.Cols, layer.Width, a.a.FanIn(q))
 		}
-		if a.a.Bias && (len(b[q]) != layer.Width || slices.ContainsFunc(b[q], func(v float64) bool { return !finite(v) })) {
+		if a.a.Bias && (len(b[q]) != layer.Width || !check.AllFinite(b[q])) {
 			return nil, fmt.Errorf("WithWeights: b[%d] must hold a finite bias for each of %s", q, words.Plural(layer.Width, "unit"))
 		}
 		net.Fill(q, func(unit, slot int) float64 {
@@ -124,7 +126,7 @@ func (a Arch) Sample(weightVariance, biasVariance float64, seed uint64) (*Networ
 	if a.keep(a.checkMemory(context.Background(), 1)); a.err != nil {
 		return nil, a.err
 	}
-	return newNetwork(backprop.Gaussian(a.a, weightVariance, biasVariance, newRandom(seed))), nil
+	return newNetwork(backprop.Gaussian(a.a, weightVariance, biasVariance, seeded.New(seed))), nil
 }
 
 // checkMemory refuses an architecture of which the given number of copies do not fit.

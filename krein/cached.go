@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/kreinlab/kreinlab/krein/internal/cache"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/digest"
 )
 
@@ -26,7 +27,7 @@ import (
 // recently used entries go once it passes KREINLAB_CACHE_MB megabytes, by default 2,000.
 func Cached[M Model](ctx context.Context, learner Learner[M], data *Data) (M, error) {
 	var bad firstError
-	bad.require(!isNil(learner), "Cached", "nil", "give a recipe")
+	bad.require(!check.IsNil(learner), "Cached", "nil", "give a recipe")
 	bad.keep(data.Err())
 	bad.keep(ctx.Err())
 	store, err := cache.Open()

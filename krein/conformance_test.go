@@ -27,7 +27,7 @@ func conformers() []conformer {
 		conform("Trainer", arch.Trainer(krein.LogisticLoss()).Steps(100)),
 		conform("Trainer, regression", arch.Trainer(krein.SquaredLoss()).Steps(100), regresses),
 		conform("Trainer, batches", arch.Trainer(krein.LogisticLoss()).Adam().Batch(8).Steps(100), drawsRows),
-		conform("Pipeline", krein.Pipeline(krein.Standardise(), svc(1)), scalesFeatures),
+		conform("Pipeline", krein.Pipeline(krein.Standardise(), svc(1))),
 		conform("Search", krein.Search(krein.Axis("C", 1.0, 10), svc), drawsRows),
 		conform("SVC", svc(1)),
 		conform("SVC, probabilities", svc(1).Probabilities(1), drawsRows),
@@ -49,6 +49,7 @@ func conformers() []conformer {
 		conform("Nystrom", krein.Nystrom(indefinite, 10), ignoresLabels, drawsRows),
 		conform("Nystrom, PCA", krein.Nystrom(rbf, 100).PCA(), ignoresLabels),
 		conform("Nystrom, ridge", krein.Nystrom(rbf, 100).Ridge(), regresses),
+		conform("Nystrom, ridge with a bias", krein.Nystrom(rbf, 100).Ridge().Bias(), regresses),
 		conform("Nystrom, squared hinge", krein.Nystrom(indefinite, 10).KMeans().SquaredHinge(), drawsRows),
 		conform("Interpolant", krein.Interpolant(krein.Laplace(1)), regresses),
 		conform("MaxMargin", krein.MaxMargin().Bias()),
@@ -59,10 +60,9 @@ func conformers() []conformer {
 type trait int
 
 const (
-	regresses      trait = iota // its labels are measurements
-	ignoresLabels               // it needs none
-	drawsRows                   // its seed picks rows by position, so their order and number matter
-	scalesFeatures              // it fits a Scaling, which takes no account of weights
+	regresses     trait = iota // its labels are measurements
+	ignoresLabels              // it needs none
+	drawsRows                  // its seed picks rows by position, so their order and number matter
 )
 
 type conformer struct {
@@ -248,7 +248,7 @@ func (r trial) duplicateRows(t *testing.T) {
 		rows = append(rows, slices.Repeat([]int{i}, i%3)...)
 	}
 	repeated, weighted := r.refit(t, r.train.Rows(rows...)), r.refit(t, r.train.WithWeights(weights))
-	if !r.has(drawsRows) && !r.has(scalesFeatures) && !mat.EqualApprox(repeated.Scores(), weighted.Scores(), 1e-5) {
+	if !r.has(drawsRows) && !mat.EqualApprox(repeated.Scores(), weighted.Scores(), 1e-5) {
 		t.Errorf("repeated rows give\n%v\nand weighted rows\n%v", repeated.Scores(), weighted.Scores())
 	}
 }

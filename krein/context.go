@@ -7,7 +7,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
 )
 
-// Progress says how far a task has come. The task has ended when Done equals Total.
+// Progress says how far a task has come. The task has ended when Done equals Total; one that stops early, or
+// fails, ends with a Total of what was done.
 type Progress struct {
 	Task        string
 	Done, Total int

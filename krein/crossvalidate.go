@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // CrossValidation is the recipe that estimates how well a learner does on rows it has not seen.
@@ -23,7 +25,7 @@ type CrossValidation[M Model] struct {
 // Give it a [Search] for nested cross-validation, and a [Pipeline] to scale within each fold.
 func CrossValidate[M Model](learner Learner[M]) CrossValidation[M] {
 	c := CrossValidation[M]{folding{count: defaultFolds}, learner}
-	c.require(!isNil(learner), "CrossValidate", "nil", "give a recipe")
+	c.require(!check.IsNil(learner), "CrossValidate", "nil", "give a recipe")
 	return c
 }
 

@@ -3,12 +3,15 @@ package krein
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/atomicfile"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/svmtext"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -18,15 +21,8 @@ import (
 // Like a recipe, Data keeps the first bad argument given to a generator or to a method that derives it.
 // It is then empty, [Data.Err] returns the error, and so does whatever is asked to use it.
 type Data struct {
-	x         rows.Set    // features, or the visible entries of a Gram matrix
-	openWidth bool        // trailing columns of zeros go unwritten, as in LIBSVM files
-	gram      *similarity // nil for features
-	names     []string
-	y         []float64
-	labels    []string // sorted text labels, which y then indexes
-	weights   []float64
-	notes     []string `digest:"-"` // lines for String: where the data came from and how it was read
-	err       error
+	s   dataset.Set
+	err error
 }
 
 // NewData copies x, which has a row for each sample, and the labels y, which may be nil.
@@ -36,7 +32,26 @@ func NewData(x mat.Matrix, y []float64) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Data{x: rows.Set{Dense: m}}).WithLabels(y).result()
+	return (&Data{s: dataset.Set{X: rows.Set{Dense: m}}}).WithLabels(y).result()
+}
+
+// FromRows is [NewData] for a slice of features for each sample. It is also an error if their lengths differ.
+func FromRows(x [][]float64, y []float64) (*Data, error) {
+	if len(x) == 0 || len(x[0]) == 0 {
+		return nil, errors.New("the data is empty: give at least one row of at least one feature")
+	}
+	if i := slices.IndexFunc(x, func(row []float64) bool { return len(row) != len(x[0]) }); i >= 0 {
+		return nil, fmt.Errorf("row %d has %s but row 0 has %d: give every row the same number", i, words.Plural(len(x[i]), "feature"), len(x[0]))
+	}
+	return NewData(mat.NewDense(len(x), len(x[0]), slices.Concat(x...)), y)
+}
+
+// asData returns set, or Data that keeps the error.
+func asData(set *dataset.Set, err error) *Data {
+	if err != nil {
+		return &Data{err: err}
+	}
+	return &Data{s: *set}
 }
 
 func failedData(format string, args ...any) *Data { return &Data{err: fmt.Errorf(format, args...)} }
@@ -46,7 +61,7 @@ func (d *Data) Err() error {
 	switch {
 	case d == nil:
 		return errors.New("the data is nil: check the error of the call that made it")
-	case d.err == nil && d.x.Len() == 0:
+	case d.err == nil && d.s.Len() == 0:
 		return errors.New("the data has no rows: make it with NewData, Read or a generator")
 	}
 	return d.err
@@ -61,129 +76,80 @@ func (d *Data) result() (*Data, error) {
 }
 
 // derive returns a copy of d after change, or Data that keeps the error.
-func (d *Data) derive(change func(*Data) error) *Data {
+func (d *Data) derive(change func(*dataset.Set) error) *Data {
 	if err := d.Err(); err != nil {
 		return &Data{err: err}
 	}
-	derived := *d
-	if err := change(&derived); err != nil {
-		return &Data{err: err}
-	}
-	return &derived
+	derived := d.s
+	err := change(&derived)
+	return asData(&derived, err)
 }
 
 // Len returns the number of samples.
-func (d *Data) Len() int { return d.x.Len() }
+func (d *Data) Len() int { return d.s.Len() }
 
 // Width returns the number of features, or of a Gram matrix's columns.
-func (d *Data) Width() int { return d.x.Width() }
+func (d *Data) Width() int { return d.s.Width() }
 
 // X returns the features, or the Gram matrix, as a read-only view with a row for each sample.
-func (d *Data) X() mat.Matrix { return view{d.x} }
+func (d *Data) X() mat.Matrix { return view{d.s.X} }
 
 // Y returns the labels, or nil. A text label is given as its position among the sorted labels.
-func (d *Data) Y() []float64 { return slices.Clone(d.y) }
+func (d *Data) Y() []float64 { return slices.Clone(d.s.Y) }
 
 // Labels returns each sample's label as text, or nil if there are none.
-func (d *Data) Labels() []string {
-	var labels []string
-	for _, y := range d.y {
-		labels = append(labels, labelText(d.labels, y))
-	}
-	return labels
-}
+func (d *Data) Labels() []string { return d.s.Labels() }
+
+// HasTextLabels reports whether the labels are text, and not numbers.
+func (d *Data) HasTextLabels() bool { return d.s.Text != nil }
+
+// Classes returns the distinct values of [Data.Y], ascending.
+func (d *Data) Classes() []float64 { return d.s.Classes().Values }
+
+// ClassNames returns the text of each of [Data.Classes].
+func (d *Data) ClassNames() []string { return d.s.Classes().Texts() }
 
 // Names returns the features' names, or nil.
-func (d *Data) Names() []string { return slices.Clone(d.names) }
+func (d *Data) Names() []string { return slices.Clone(d.s.Names) }
 
 // Weights returns the sample weights, or nil if every sample counts once.
-func (d *Data) Weights() []float64 { return slices.Clone(d.weights) }
+func (d *Data) Weights() []float64 { return slices.Clone(d.s.Weights) }
 
 // WithLabels returns d with numeric labels, one a sample. Nil removes the labels.
 func (d *Data) WithLabels(y []float64) *Data {
-	return d.derive(func(d *Data) error {
-		if y != nil && len(y) != d.Len() {
-			return fmt.Errorf("there are %d labels for %d rows: give one for each row", len(y), d.Len())
-		}
-		if i := slices.IndexFunc(y, func(v float64) bool { return !finite(v) }); i >= 0 {
-			return fmt.Errorf("the label of row %d (counted from 0) is %v: remove the row or give it a label", i, y[i])
-		}
-		d.y, d.labels = slices.Clone(y), nil
-		return nil
-	})
+	return d.derive(func(s *dataset.Set) error { return s.SetLabels(y) })
 }
 
 // WithTextLabels returns d with text labels, one a sample. Text labels are always classes.
 func (d *Data) WithTextLabels(labels []string) *Data {
-	sorted := sortedSet(labels)
-	y := make([]float64, len(labels))
-	for i, label := range labels {
-		at, _ := slices.BinarySearch(sorted, label)
-		y[i] = float64(at)
-	}
-	return d.WithLabels(y).derive(func(d *Data) error {
-		d.labels = sorted
-		return nil
-	})
+	return d.derive(func(s *dataset.Set) error { return s.SetTextLabels(labels) })
 }
 
 // WithNames returns d with a name for each feature. A model fitted on named features finds them by name
 // in other named data.
 func (d *Data) WithNames(names ...string) *Data {
-	return d.derive(func(d *Data) error {
-		if len(names) != d.Width() {
-			return fmt.Errorf("WithNames: there are %d names for %d columns: give one for each", len(names), d.Width())
-		}
-		d.names = slices.Clone(names)
-		return nil
-	})
+	return d.derive(func(s *dataset.Set) error { return s.SetNames(names) })
 }
 
 // WithWeights returns d with a weight of 0 or more for each sample: a weight of 2 counts a sample twice.
 // Nil removes the weights.
 func (d *Data) WithWeights(weights []float64) *Data {
-	return d.derive(func(d *Data) error {
-		if weights != nil && len(weights) != d.Len() {
-			return fmt.Errorf("WithWeights: there are %d weights for %d rows: give one for each row", len(weights), d.Len())
-		}
-		if i := slices.IndexFunc(weights, func(w float64) bool { return w < 0 || !finite(w) }); i >= 0 {
-			return fmt.Errorf("WithWeights: row %d has weight %v: give finite weights of 0 or more", i, weights[i])
-		}
-		d.weights = slices.Clone(weights)
-		return nil
-	})
+	return d.derive(func(s *dataset.Set) error { return s.SetWeights(weights) })
 }
 
-// weight returns the weight of row i.
-func (d *Data) weight(i int) float64 {
-	if d.weights == nil {
-		return 1
+// WriteLIBSVM writes d as LIBSVM text, which svm-train reads, with every number exact. A Gram matrix or
+// block is written in the precomputed-kernel form. The format has no place for names or weights: text labels
+// are written as their numbers in [Data.Y], and data without labels gets the label 0. The file is replaced
+// atomically.
+func (d *Data) WriteLIBSVM(path string) error {
+	err := d.Err()
+	if err == nil {
+		err = atomicfile.Write(path, func(w io.Writer) error { return svmtext.Write(w, d.s.X, d.s.Y, d.IsGram()) })
 	}
-	return d.weights[i]
-}
-
-// checkLabelled reports data that a model cannot be fitted to or scored on.
-func (d *Data) checkLabelled() error {
-	switch err := d.Err(); {
-	case err != nil:
-		return err
-	case d.y == nil:
-		return errors.New("the data has no labels: give y to NewData, or name the label's column when reading")
-	case d.weights != nil && slices.Max(d.weights) == 0:
-		return errors.New("every sample has weight 0: give some a weight above 0")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
-}
-
-// targets returns the labels for regression. The caller must not change them.
-func (d *Data) targets() ([]float64, error) {
-	if err := d.checkLabelled(); err != nil {
-		return nil, err
-	}
-	if d.labels != nil {
-		return nil, fmt.Errorf("regression needs numeric labels, but these are text (%s): use a classifier, or WithLabels", excerpt(d.labels))
-	}
-	return d.y, nil
 }
 
 // String summarises the shape, the names, the labels and how the data was read.
@@ -191,41 +157,21 @@ func (d *Data) String() string {
 	if err := d.Err(); err != nil {
 		return "invalid data: " + err.Error()
 	}
-	shape := fmt.Sprintf("%s × %s", words.Plural(d.Len(), "row"), words.Plural(d.Width(), "feature"))
-	switch {
-	case d.gram != nil && d.gram.square:
-		shape = fmt.Sprintf("Gram matrix of %s", words.Plural(d.Len(), "sample"))
-	case d.gram != nil:
-		shape = fmt.Sprintf("Gram block of %s × %s", words.Plural(d.Len(), "new sample"), words.Plural(d.Width(), "training sample"))
-	case d.x.Sparse != nil:
-		shape += fmt.Sprintf(", sparse (%.3g%% not zero)", 100*d.x.Density())
-	}
-	if d.weights != nil {
-		shape += ", weighted"
-	}
-	lines := []string{shape}
-	if d.names != nil {
-		lines = append(lines, "columns: "+excerpt(d.names))
-	}
-	return strings.Join(slices.Concat(lines, []string{d.describeLabels()}, d.notes), "\n  ")
+	return d.s.String()
 }
 
-func (d *Data) describeLabels() string {
-	const mostClasses = 30
-	if d.y == nil {
-		return "no labels"
+// checkLabelled reports data that a model cannot be fitted to or scored on.
+func (d *Data) checkLabelled() error {
+	if err := d.Err(); err != nil {
+		return err
 	}
-	values := d.Classes()
-	if d.labels == nil && (len(values) > mostClasses || slices.ContainsFunc(values, fractional)) {
-		return fmt.Sprintf("labels: numbers from %.6g to %.6g", values[0], values[len(values)-1])
+	return d.s.CheckLabelled()
+}
+
+// featuresFor returns the rows as a model with the given inputs expects them.
+func (d *Data) featuresFor(in dataset.Inputs) (rows.Set, error) {
+	if err := d.Err(); err != nil {
+		return rows.Set{}, err
 	}
-	counts := map[float64]int{}
-	for _, y := range d.y {
-		counts[y]++
-	}
-	classes := d.ClassNames()
-	for k, value := range values {
-		classes[k] += fmt.Sprintf(" (%d)", counts[value])
-	}
-	return "classes: " + excerpt(classes)
+	return in.Features(&d.s)
 }

@@ -3,6 +3,7 @@ package krein
 import (
 	"strconv"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/datasets"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
@@ -36,6 +37,6 @@ func Digits() *Data {
 
 func embedded(file, credit string) *Data {
 	t, err := datasets.Load(file)
-	d := &Data{x: rows.Set{Dense: t.X}, names: t.Names, notes: []string{"source: " + credit}, err: err}
+	d := asData(&dataset.Set{X: rows.Set{Dense: t.X}, Names: t.Names, Notes: []string{"source: " + credit}}, err)
 	return d.WithTextLabels(t.Labels)
 }

@@ -1,10 +1,14 @@
 package krein
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/gramstore"
 )
 
 // Sentinels for errors.Is. The errors that match them name the cause and the remedy.
@@ -42,21 +46,24 @@ func (f *firstError) keep(err error) {
 
 // require keeps the error "setter(value): need" unless ok.
 func (f *firstError) require(ok bool, setter string, value any, need string) {
-	if !ok {
-		f.keep(fmt.Errorf("%s(%v): %s", setter, value, need))
+	f.keep(check.That(ok, setter, value, need))
+}
+
+func (f *firstError) positive(setter string, v float64)    { f.keep(check.Positive(setter, v)) }
+func (f *firstError) nonNegative(setter string, v float64) { f.keep(check.NonNegative(setter, v)) }
+func (f *firstError) atLeast(setter string, v, least int)  { f.keep(check.AtLeast(setter, v, least)) }
+
+// start keeps an error unless the recipe was made by a constructor, such as the one given.
+func (f *firstError) start(made bool, constructor string) {
+	if !made {
+		f.keep(fmt.Errorf("the recipe is the zero value: start one with a constructor such as %s", constructor))
 	}
 }
 
-func (f *firstError) positive(setter string, value float64) {
-	f.require(value > 0 && finite(value), setter, value, "give a finite number above 0")
+// checkFit reports whatever stands in the way of fitting a recipe with the given kernel.
+func (f firstError) checkFit(ctx context.Context, k gram.Kernel, data *Data) error {
+	if err := cmp.Or(f.err, k.Check(), data.Err(), ctx.Err()); err != nil {
+		return err
+	}
+	return gramstore.CheckTraining(k, &data.s)
 }
-
-func (f *firstError) nonNegative(setter string, value float64) {
-	f.require(value >= 0 && finite(value), setter, value, "give a finite number, 0 or more")
-}
-
-func (f *firstError) atLeast(setter string, value, least int) {
-	f.require(value >= least, setter, value, fmt.Sprintf("give %d or more", least))
-}
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -125,9 +125,9 @@ func (f *Flat) List(n int) string {
 		table = append(table, row[:len(table[0])])
 	}
 	if n < f.Len() {
-		return fmt.Sprintf("%s\n… and %s more", alignColumns(table), words.Count(f.Len()-n))
+		return fmt.Sprintf("%s\n… and %s more", words.Table(table), words.Count(f.Len()-n))
 	}
-	return alignColumns(table)
+	return words.Table(table)
 }
 
 // Name returns a short title, as in "Flat, degree 20".

@@ -6,10 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
-	"github.com/kreinlab/kreinlab/krein/internal/loss"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -36,14 +37,11 @@ func (f *Flat) Predict(ctx context.Context, data *Data) (*Prediction, error) {
 		}
 	}
 	if f.form.Net.Outputs() > 1 {
-		return newPrediction(scores, classSet{}, data)
+		return newPrediction(scores, dataset.Classes{}, data)
 	}
 	p, err := newPrediction(scores, f.net.r.Classes, data)
-	if err == nil && f.net.r.Logits && p.classes.Values != nil {
-		p.probabilities = linalg.New(scores.Rows, 2)
-		for i, logOdds := range scores.Data {
-			loss.Softmax(p.probabilities.Row(i), []float64{0, logOdds})
-		}
+	if err == nil && f.net.r.Logits {
+		p.p.TakeScoresAsLogits()
 	}
 	return p, err
 }
@@ -51,7 +49,7 @@ func (f *Flat) Predict(ctx context.Context, data *Data) (*Prediction, error) {
 func relativeError(p flat.Point) float64 { return p.Error / max(1, math.Abs(p.Exact)) }
 
 func (f *Flat) refuses(p flat.Point) bool {
-	if f.tolerance > 0 || !finite(p.Error) {
+	if f.tolerance > 0 || !check.Finite(p.Error) {
 		return p.Error > min(f.tolerance, math.MaxFloat64)
 	}
 	return relativeError(p) > 1 || p.Outside && relativeError(p) > divergentSlack
@@ -80,7 +78,7 @@ func (f *Flat) evaluate(ctx context.Context, data *Data, suspect func(flat.Point
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	x, err := f.net.r.Inputs.features(data)
+	x, err := data.featuresFor(f.net.r.Inputs)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func TestClosedFormsMatchTheTerms(t *testing.T) {
 			if !fanIn {
 				plus, minus = signedSums(flat.Metric(), flat.Weights(), flat.Weights())
 				got = append(got, plus-minus, plus+minus)
-				want = append(want, krein.Must(net.KreinNorm(output)), krein.Must(net.AssociatedNorm(output)))
+				want = append(want, krein.Must(net.SquaredKreinNorm(output)), krein.Must(net.SquaredAssociatedNorm(output)))
 			}
 			if !floats.EqualApprox(got, want, 1e-12) {
 				t.Errorf("%v: the terms give %v, the closed forms %v", flat, got, want)
@@ -60,7 +60,7 @@ func TestClosedFormsMatchTheTerms(t *testing.T) {
 
 func TestKreinNormOfReLUIsThePathNorm(t *testing.T) {
 	net := networkOf([]krein.Activation{krein.ReLU(), krein.ReLU()}, [][][]float64{{{1, -2}, {3, 0.5}}, {{-1, 2}}}, nil)
-	if got, want := krein.Must(net.KreinNorm(0)), 1*1+2*2+6*6+1*1.0; got != want {
+	if got, want := krein.Must(net.SquaredKreinNorm(0)), 1*1+2*2+6*6+1*1.0; got != want {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }
@@ -186,8 +186,8 @@ func TestFlatteningRefusals(t *testing.T) {
 		"model takes 2":                 second(flat.Predict(t.Context(), onePoint(1))),
 		"get one from Flatten":          second(new(krein.Flat).Compare(t.Context(), onePoint(1))),
 		"no such activation":            second(net.Replace(krein.ReLU(), krein.Erf())),
-		"has no σ̄":                     second(relu.AssociatedNorm(0)),
-		"no output 3":                   second(relu.KreinNorm(3)),
+		"has no σ̄":                     second(relu.SquaredAssociatedNorm(0)),
+		"no output 3":                   second(relu.SquaredKreinNorm(3)),
 		"only Arch.Kernel":              second(krein.RBF(1).Positive().At(origin, origin)),
 		"no power series":               second(relu.Arch().Kernel().Associated().At(origin, origin)),
 		"σ̄ diverges":                   second(deep.Bias().Kernel().Negative().At([]float64{1, 0}, []float64{-1.3, 0})),

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kreinlab/kreinlab/krein/internal/gramstore"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -30,7 +32,7 @@ func (f *folding) setCount(k int) {
 }
 
 func (f *folding) assign(folds []int) {
-	numbers := sortedSet(folds)
+	numbers := rows.SortedSet(folds)
 	f.require(len(numbers) >= 2 && numbers[0] == 0 && numbers[len(numbers)-1] == len(numbers)-1,
 		"Assign", words.Plural(len(numbers), "distinct fold"), "number at least two folds 0, 1, 2, … and leave none empty")
 	f.count, f.assigned = len(numbers), slices.Clone(folds)
@@ -56,7 +58,7 @@ func (f folding) foldOfRow(data *Data) ([]int, error) {
 		return nil, fmt.Errorf("there are more Folds (%d) than rows (%d): use fewer", f.count, data.Len())
 	}
 	folds := make([]int, data.Len())
-	for at, i := range data.stratifiedOrder(f.seed) {
+	for at, i := range data.s.StratifiedOrder(f.seed) {
 		folds[i] = at % f.count
 	}
 	return folds, nil
@@ -80,7 +82,8 @@ func evaluate[M Model](ctx context.Context, task string, f folding, learners []L
 	for i := range outcomes {
 		outcomes[i] = make([]outcome, f.count)
 	}
-	done := progress.Counter(ctx, task, len(learners)*f.count)
+	counter := progress.Count(ctx, task, len(learners)*f.count)
+	defer counter.End()
 	workers, memory := parallel.Workers(f.count), limit.Memory(ctx)
 	var alone sync.RWMutex // held for writing by a fit that needs more than its share of the memory
 	return outcomes, parallel.For(ctx, f.count, func(fold int) error {
@@ -88,7 +91,7 @@ func evaluate[M Model](ctx context.Context, task string, f folding, learners []L
 		share := memory / int64(workers)
 		shared := limit.With(progress.Mute(ctx), share)
 		if len(learners) > 1 {
-			shared = withMemo(shared, float64(share)/8)
+			shared = gramstore.WithMemo(shared, float64(share)/8)
 		}
 		for i := 0; i < len(learners) && ctx.Err() == nil; i++ {
 			alone.RLock()
@@ -100,7 +103,7 @@ func evaluate[M Model](ctx context.Context, task string, f folding, learners []L
 				alone.Unlock()
 			}
 			outcomes[i][fold] = result
-			done(1)
+			counter.Add(1)
 		}
 		return ctx.Err()
 	})
@@ -128,7 +131,7 @@ func fitAndMeasure[M Model](ctx context.Context, learner Learner[M], train, test
 		return outcome{err: err}
 	}
 	if metric.measure == nil {
-		if metric = Accuracy(); p.classes.Values == nil {
+		if metric = Accuracy(); p.p.Classes.Values == nil {
 			metric = RMSE()
 		}
 	}

@@ -5,9 +5,11 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/seeded"
 )
 
 // Cluster returns n points around the centres (−1, −1), labelled −1, and (1, 1), labelled +1.
@@ -80,7 +82,7 @@ func generate(name string, n int, noise float64, seed uint64, draw shape) *Data 
 	if bad.err != nil {
 		return &Data{err: bad.err}
 	}
-	random := newRandom(seed)
+	random := seeded.New(seed)
 	points, labels := linalg.New(n, 2), make([]float64, n)
 	for i := range labels {
 		labels[i] = float64(2*(i%2) - 1)
@@ -88,5 +90,5 @@ func generate(name string, n int, noise float64, seed uint64, draw shape) *Data 
 		points.Set(i, 0, x+noise*random.NormFloat64())
 		points.Set(i, 1, y+noise*random.NormFloat64())
 	}
-	return &Data{x: rows.Set{Dense: points}, y: labels}
+	return &Data{s: dataset.Set{X: rows.Set{Dense: points}, Y: labels}}
 }

@@ -66,7 +66,7 @@ func goldenModels(t *testing.T) map[string]krein.Model {
 		"flat-collapsed":  krein.Must(krein.Flatten(net).Degree(12).Build(ctx)),
 		"max-margin":      krein.Must(krein.MaxMargin().Fit(ctx, krein.Cluster(8, 0.1, 1))),
 		"projection":      krein.Must(krein.KernelPCA(krein.Sigmoid(1, 1)).Components(2).Fit(ctx, moons)),
-		"nystrom":         krein.Must(krein.Nystrom(krein.Sigmoid(1, 1), 5).SquaredHinge().Fit(ctx, moons)),
+		"nystrom":         krein.Must(krein.Nystrom(krein.Sigmoid(1, 1), 5).SquaredHinge().Bias().Fit(ctx, moons)),
 		"scaled":          krein.Must(krein.Pipeline(krein.Standardise(), krein.SVC(krein.RBF(1))).Fit(ctx, moons)),
 		"tuned":           krein.Must(krein.Search(krein.Axis("C", 1.0, 10), krein.SVC(krein.RBF(1)).C).Folds(2).Fit(ctx, moons)),
 	}

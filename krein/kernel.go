@@ -2,8 +2,6 @@ package krein
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 )
@@ -20,7 +18,7 @@ func overLinear(kind gram.Kind, params ...float64) Kernel { return Linear().wrap
 
 // wrap returns the kernel of the given kind that transforms k.
 func (k Kernel) wrap(kind gram.Kind, params ...float64) Kernel {
-	k.k = gram.Kernel{Kind: kind, Params: params, Parts: []gram.Kernel{k.k}}
+	k.k = k.k.Wrap(kind, params...)
 	return k
 }
 
@@ -96,31 +94,4 @@ func (k Kernel) String() string {
 		return "invalid kernel: " + err.Error()
 	}
 	return k.k.String()
-}
-
-func (k Kernel) isPrecomputed() bool { return k.k.Kind == gram.Precomputed }
-
-// checkSaveable refuses a kernel that holds a user's function.
-func (k Kernel) checkSaveable() error {
-	if name, found := k.k.Closure(); found {
-		return fmt.Errorf("the model is built on the function %q, and a file cannot hold code: use a built-in kernel or activation, or fit it again in each program", name)
-	}
-	return nil
-}
-
-// storedKernel is a Kernel in a model's record. Writing refuses closures, and reading checks the tree.
-type storedKernel struct{ Kernel }
-
-func (s storedKernel) MarshalJSON() ([]byte, error) {
-	if err := s.checkSaveable(); err != nil {
-		return nil, err
-	}
-	return json.Marshal(s.k)
-}
-
-func (s *storedKernel) UnmarshalJSON(text []byte) error {
-	if err := json.Unmarshal(text, &s.k); err != nil {
-		return err
-	}
-	return s.Err()
 }

@@ -42,18 +42,28 @@ func LossFunc(name string, f, derivative func(y, o float64) float64) Loss {
 	return Loss{loss.Func{Kind: loss.Custom, Name: cmp.Or(name, "unnamed"), F: f, DF: derivative}}
 }
 
-// At returns L(y, o) for one output, or NaN for the zero Loss and for a [LossFunc] without its functions.
+// At returns L(y, o) for one output, or NaN if [Loss.Err] is not nil.
 func (l Loss) At(y, o float64) float64 {
-	if l.check() != nil {
+	if l.Err() != nil {
 		return math.NaN()
 	}
 	value, _ := l.f.At(y, o)
 	return value
 }
 
+// Slope returns ∂L/∂o, or NaN if [Loss.Err] is not nil.
+func (l Loss) Slope(y, o float64) float64 {
+	if l.Err() != nil {
+		return math.NaN()
+	}
+	_, slope := l.f.At(y, o)
+	return slope
+}
+
 func (l Loss) String() string { return l.f.String() + " loss" }
 
-func (l Loss) check() error {
+// Err returns what is wrong with the loss, or nil.
+func (l Loss) Err() error {
 	switch {
 	case l.f.Kind == "":
 		return errors.New("the loss is the zero value: make one with a constructor such as krein.LogisticLoss()")

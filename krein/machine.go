@@ -1,6 +1,7 @@
 package krein
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,33 +9,26 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/machine"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Machine is what a [MachineRecipe] fits: a function Σᵢ αᵢ·K(xᵢ, x) + b for each column of its scores.
-type Machine struct{ r machineRecord }
-
-type machineRecord struct {
-	Method       machineMethod    `json:"method"`
-	Classes      classSet         `json:"classes"`
-	Expansion    expansion        `json:"expansion"`
-	SquaredNorms modelfile.Floats `json:"squaredNorms"`
-}
+type Machine struct{ r machine.Record }
 
 func (m *Machine) check() error {
-	if m == nil || m.r.Method.name() == "" {
+	if m == nil || m.r.Method.Name() == "" {
 		return errors.New("the machine has not been fitted: check the error of the call that made it")
 	}
 	return nil
 }
 
-// Predict returns the predictions for data.
+// Predict implements [Model].
 func (m *Machine) Predict(ctx context.Context, data *Data) (*Prediction, error) {
-	if err := m.check(); err != nil {
+	if err := cmp.Or(m.check(), data.Err()); err != nil {
 		return nil, err
 	}
-	scores, err := m.r.Expansion.evaluate(ctx, data)
+	scores, err := m.r.Expansion.Evaluate(ctx, &data.s)
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +36,13 @@ func (m *Machine) Predict(ctx context.Context, data *Data) (*Prediction, error) 
 }
 
 // Kernel returns the kernel that the machine predicts with.
-func (m *Machine) Kernel() Kernel { return m.r.Expansion.Basis.Kernel.Kernel }
+func (m *Machine) Kernel() Kernel { return Kernel{k: m.r.Expansion.Basis.Kernel.Kernel} }
 
 // Coefficients returns α, with a row for each training row and a column for each function.
-func (m *Machine) Coefficients() mat.Matrix { return m.r.Expansion.coefficients() }
+func (m *Machine) Coefficients() mat.Matrix { return readOnly(m.r.Expansion.Coefficients()) }
+
+// Landmarks returns the training rows whose α is not 0, ascending. A Nyström machine has only its landmarks.
+func (m *Machine) Landmarks() []int { return slices.Clone(m.r.Expansion.Basis.Index) }
 
 // Biases returns b for each function. It is 0 without [MachineRecipe.Bias].
 func (m *Machine) Biases() []float64 { return slices.Clone(m.r.Expansion.Biases) }
@@ -54,7 +51,7 @@ func (m *Machine) Biases() []float64 { return slices.Clone(m.r.Expansion.Biases)
 func (m *Machine) SquaredNorms() []float64 { return slices.Clone(m.r.SquaredNorms) }
 
 // Name returns a short title, such as "Kreĭn ridge".
-func (m *Machine) Name() string { return m.r.Method.name() }
+func (m *Machine) Name() string { return m.r.Method.Name() }
 
 func (m *Machine) String() string {
 	if err := m.check(); err != nil {
@@ -64,21 +61,17 @@ func (m *Machine) String() string {
 	for _, norm := range m.r.SquaredNorms {
 		norms = append(norms, fmt.Sprintf("%.4g", norm))
 	}
-	text := fmt.Sprintf("%s on %v: %s, αᵀKα = %s", m.Name(), m.Kernel(), words.Plural(m.r.Expansion.TrainingRows, "row"), excerpt(norms))
+	size := words.Plural(m.r.Expansion.TrainingRows, "row")
+	if m.r.Method.IsNystrom() {
+		size = words.Plural(len(m.Landmarks()), "landmark") + " of " + size
+	}
+	text := fmt.Sprintf("%s on %v: %s, αᵀKα = %s", m.Name(), m.Kernel(), size, words.Excerpt(norms))
 	if m.r.Classes.Values != nil {
-		text += "\n  classes: " + excerpt(m.r.Classes.texts())
+		text += "\n  classes: " + words.Excerpt(m.r.Classes.Texts())
 	}
 	return text
 }
 
 func (m *Machine) record() (string, any, error) { return "machine", m.r, m.check() }
 
-func (r machineRecord) model() (Model, error) {
-	if r.Method.name() == "" {
-		return nil, fmt.Errorf("there is no method %q", r.Method)
-	}
-	if err := errors.Join(r.Classes.check(), r.Expansion.check(r.Classes.scoreColumns())); err != nil {
-		return nil, err
-	}
-	return &Machine{r}, nil
-}
+func loadMachine(r machine.Record) (Model, error) { return &Machine{r}, r.Check() }

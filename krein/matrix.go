@@ -2,10 +2,10 @@ package krein
 
 import (
 	"fmt"
-	"reflect"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
@@ -30,15 +30,9 @@ func (v view) Format(f fmt.State, verb rune) {
 	mat.Formatted(v, mat.Excerpt(5), mat.Squeeze()).Format(f, verb)
 }
 
-// isNil reports whether value is nil or a nil pointer.
-func isNil(value any) bool {
-	v := reflect.ValueOf(value)
-	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
-}
-
 // copyMatrix copies a user's matrix, which must have entries, all finite. The errors call it what.
 func copyMatrix(m mat.Matrix, what string) (linalg.Matrix, error) {
-	if isNil(m) {
+	if check.IsNil(m) {
 		return linalg.Matrix{}, fmt.Errorf("%s is nil: give a matrix", what)
 	}
 	r, c := m.Dims()

@@ -67,7 +67,7 @@ func TestMaxMarginOnRealData(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		var rebuilt mat.Dense
-		rebuilt.Mul(s.Coefficients().T(), data.Rows(s.Support()...).X())
+		rebuilt.Mul(s.Coefficients().T(), data.X())
 		if gap := floats.Distance(rebuilt.RawMatrix().Data, s.Weights(), 2) * s.Margin(); gap > 1e-6 {
 			t.Errorf("%s: the support vectors miss w by %g of its length", name, gap)
 		}

@@ -3,9 +3,10 @@ package krein
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/predict"
 )
 
 // Metric measures how well predictions match the labels. Every metric honours sample weights.
@@ -17,35 +18,21 @@ type Metric struct {
 
 // Accuracy is the fraction of samples whose class is predicted.
 func Accuracy() Metric {
-	return Metric{name: "accuracy", measure: fromConfusion(func(c *Confusion) float64 {
-		right, all := 0.0, 0.0
-		for k := range c.names {
-			right, all = right+c.counts.At(k, k), all+c.classTotal(k)
-		}
-		return right / all
-	})}
+	return Metric{name: "accuracy", measure: fromConfusion((*predict.Confusion).Accuracy)}
 }
 
 // BalancedAccuracy is the mean, over the classes in the data, of the fraction of each that is predicted.
 func BalancedAccuracy() Metric {
-	return Metric{name: "balanced accuracy", measure: fromConfusion(func(c *Confusion) float64 {
-		sum, present := 0.0, 0.0
-		for k := range c.names {
-			if total := c.classTotal(k); total > 0 {
-				sum, present = sum+c.counts.At(k, k)/total, present+1
-			}
-		}
-		return sum / present
-	})}
+	return Metric{name: "balanced accuracy", measure: fromConfusion((*predict.Confusion).BalancedAccuracy)}
 }
 
-func fromConfusion(f func(*Confusion) float64) func(*Prediction, *Data) (float64, error) {
+func fromConfusion(f func(*predict.Confusion) float64) func(*Prediction, *Data) (float64, error) {
 	return func(p *Prediction, data *Data) (float64, error) {
 		c, err := p.Confusion(data)
 		if err != nil {
 			return 0, err
 		}
-		return f(c), nil
+		return f(&c.c), nil
 	}
 }
 
@@ -65,7 +52,7 @@ func AUC() Metric {
 // RMSE is the root of the mean squared error.
 func RMSE() Metric {
 	return Metric{name: "RMSE", lowerIsBetter: true, measure: func(p *Prediction, data *Data) (float64, error) {
-		residual, _, err := squaredErrors(p, data)
+		residual, _, err := p.p.SquaredErrors(&data.s)
 		return math.Sqrt(residual), err
 	}}
 }
@@ -73,7 +60,7 @@ func RMSE() Metric {
 // R2 is 1 − (mean squared error)/(variance of the labels). It is an error if the labels are all equal.
 func R2() Metric {
 	return Metric{name: "R²", measure: func(p *Prediction, data *Data) (float64, error) {
-		residual, variance, err := squaredErrors(p, data)
+		residual, variance, err := p.p.SquaredErrors(&data.s)
 		if err != nil {
 			return 0, err
 		}
@@ -84,29 +71,9 @@ func R2() Metric {
 	}}
 }
 
-// squaredErrors returns the mean squared error of the predictions, and of the labels' own mean.
-func squaredErrors(p *Prediction, data *Data) (residual, variance float64, err error) {
-	y, err := data.targets()
-	if err != nil {
-		return 0, 0, err
-	}
-	shares, mean := data.shares(), 0.0
-	for i, share := range shares {
-		mean += share * y[i]
-	}
-	for i, share := range shares {
-		residual += share * (p.values[i] - y[i]) * (p.values[i] - y[i])
-		variance += share * (mean - y[i]) * (mean - y[i])
-	}
-	if !finite(residual + variance) {
-		return 0, 0, errors.New("the squared errors overflow: scale the labels")
-	}
-	return residual, variance, nil
-}
-
 // Of predicts data with model and measures the result against data's labels.
 func (m Metric) Of(ctx context.Context, model Model, data *Data) (float64, error) {
-	if isNil(model) {
+	if check.IsNil(model) {
 		return 0, errors.New("the model is nil: check the error of the call that made it")
 	}
 	p, err := model.Predict(ctx, data)
@@ -127,32 +94,14 @@ func (m Metric) OfPrediction(p *Prediction, data *Data) (float64, error) {
 	return m.measure(p, data)
 }
 
+// metricNamed returns the metric that a file names.
+func metricNamed(name string) Metric {
+	for _, m := range []Metric{Accuracy(), BalancedAccuracy(), AUC(), RMSE(), R2()} {
+		if m.name == name {
+			return m
+		}
+	}
+	return Metric{name: name}
+}
+
 func (m Metric) String() string { return m.name }
-
-func (p *Prediction) checkAgainst(data *Data) error {
-	if p == nil {
-		return errors.New("the prediction is nil: check the error of Predict")
-	}
-	if err := data.checkLabelled(); err != nil {
-		return err
-	}
-	if len(p.values) != data.Len() {
-		return fmt.Errorf("there are %d predictions for %d rows: give the data that was predicted", len(p.values), data.Len())
-	}
-	return nil
-}
-
-// classLabels returns the true and the predicted class of each row, as text.
-func (p *Prediction) classLabels(data *Data) (truth, predicted []string, err error) {
-	if err := p.checkAgainst(data); err != nil {
-		return nil, nil, err
-	}
-	if p.classes.Values == nil {
-		return nil, nil, errors.New("the model predicts numbers, not classes: measure it with RMSE or R2, or fit a classifier")
-	}
-	known, given := p.ClassNames(), data.ClassNames()
-	if len(given) > 1 && !slices.ContainsFunc(given, func(name string) bool { return slices.Contains(known, name) }) {
-		return nil, nil, fmt.Errorf("the model's classes (%s) are none of the data's (%s): label both the same way", excerpt(known), excerpt(given))
-	}
-	return data.Labels(), p.Labels(), nil
-}

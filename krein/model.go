@@ -8,7 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/predict"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -32,16 +35,11 @@ func modelName(model Model) string {
 
 // usable reports whether a fit that returned err also returned a model.
 func usable(model Model, err error) bool {
-	return !isNil(model) && (err == nil || errors.Is(err, ErrNotConverged))
+	return !check.IsNil(model) && (err == nil || errors.Is(err, ErrNotConverged))
 }
 
 // Prediction is a model's answer for each row of some data. It holds no NaN and no infinity.
-type Prediction struct {
-	values        []float64
-	scores        linalg.Matrix
-	probabilities linalg.Matrix // empty unless the model gives them
-	classes       classSet
-}
+type Prediction struct{ p predict.Prediction }
 
 // NewPrediction is for implementing [Model]. With nil classes, scores is one column of predicted values.
 // Otherwise classes is ascending, and scores has one column, positive for the second of two classes, or one
@@ -51,76 +49,65 @@ func NewPrediction(scores mat.Matrix, classes []float64) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := classSet{Values: slices.Clone(classes)}
-	if err := set.check(); err != nil {
+	set := dataset.Classes{Values: slices.Clone(classes)}
+	if err := set.Check(); err != nil {
 		return nil, err
 	}
-	if m.Cols != set.scoreColumns() {
-		return nil, fmt.Errorf("the scores have %d columns: give %d for %s", m.Cols, set.scoreColumns(), words.Plural(len(classes), "class"))
+	if m.Cols != set.ScoreColumns() {
+		return nil, fmt.Errorf("the scores have %d columns: give %d for %s", m.Cols, set.ScoreColumns(), words.Plural(len(classes), "class"))
 	}
 	return newPrediction(m, set, &Data{})
 }
 
-// newPrediction takes over the scores of data's rows. Without classes the values are the first column.
-// With them, a lone column decides by its sign, and several by the largest, the first of equals.
-func newPrediction(scores linalg.Matrix, classes classSet, data *Data) (*Prediction, error) {
-	if i, j, found := scores.NonFinite(); found {
-		return nil, fmt.Errorf("the score of row %d is %v: the row is too large for this model; scale it as the training data was", i, scores.At(i, j))
+func newPrediction(scores linalg.Matrix, classes dataset.Classes, data *Data) (*Prediction, error) {
+	return asPrediction(predict.New(scores, classes, &data.s))
+}
+
+func asPrediction(p *predict.Prediction, err error) (*Prediction, error) {
+	if err != nil {
+		return nil, err
 	}
-	p := &Prediction{values: make([]float64, scores.Rows), scores: scores, classes: classes.codedAs(data)}
-	for i := range p.values {
-		switch row := scores.Row(i); {
-		case classes.Values == nil:
-			p.values[i] = row[0]
-		case len(row) > 1:
-			p.values[i] = p.classes.Values[slices.Index(row, slices.Max(row))]
-		case row[0] > 0:
-			p.values[i] = p.classes.Values[1]
-		default:
-			p.values[i] = p.classes.Values[0]
-		}
+	return &Prediction{*p}, nil
+}
+
+// checkAgainst reports a prediction or data that is not there to be compared.
+func (p *Prediction) checkAgainst(data *Data) error {
+	if p == nil {
+		return errors.New("the prediction is nil: check the error of Predict")
 	}
-	return p, nil
+	return data.Err()
 }
 
 // Values returns the predicted label of each row, comparable with the Y of the data that was predicted.
 // Text labels are matched by name, and numbered as in training if that data has none.
-func (p *Prediction) Values() []float64 { return slices.Clone(p.values) }
+func (p *Prediction) Values() []float64 { return slices.Clone(p.p.Values) }
 
 // Labels returns the predicted label of each row as text.
-func (p *Prediction) Labels() []string {
-	labels := make([]string, len(p.values))
-	for i, value := range p.values {
-		if labels[i] = labelText(nil, value); p.classes.Names != nil {
-			labels[i] = p.classes.Names[slices.Index(p.classes.Values, value)]
-		}
-	}
-	return labels
-}
+func (p *Prediction) Labels() []string { return p.p.Labels() }
 
 // Scores returns a row for each sample. There is one column in regression, one for two classes, positive
 // for the second, and otherwise one a class.
-func (p *Prediction) Scores() mat.Matrix { return readOnly(p.scores) }
+func (p *Prediction) Scores() mat.Matrix { return readOnly(p.p.Scores) }
 
 // Probabilities returns a row for each sample and a column for each class, or nil if the model gives none.
 func (p *Prediction) Probabilities() mat.Matrix {
-	if p.probabilities.Rows == 0 {
+	if p.p.Probabilities.Rows == 0 {
 		return nil
 	}
-	return readOnly(p.probabilities)
+	return readOnly(p.p.Probabilities)
 }
 
 // Classes returns the model's classes in the order of the scores, numbered as in [Prediction.Values].
 // It is nil in regression.
-func (p *Prediction) Classes() []float64 { return slices.Clone(p.classes.Values) }
+func (p *Prediction) Classes() []float64 { return slices.Clone(p.p.Classes.Values) }
 
 // ClassNames returns the text of each of [Prediction.Classes].
-func (p *Prediction) ClassNames() []string { return p.classes.texts() }
+func (p *Prediction) ClassNames() []string { return p.p.Classes.Texts() }
 
 func (p *Prediction) String() string {
 	labels := p.Labels()
-	for i := 0; p.classes.Values == nil && i < len(labels); i++ {
-		labels[i] = fmt.Sprintf("%.6g", p.values[i])
+	for i := 0; p.p.Classes.Values == nil && i < len(labels); i++ {
+		labels[i] = fmt.Sprintf("%.6g", p.p.Values[i])
 	}
-	return "predictions: " + excerpt(labels)
+	return "predictions: " + words.Excerpt(labels)
 }

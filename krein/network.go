@@ -1,6 +1,7 @@
 package krein
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,12 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/basis"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
-	"github.com/kreinlab/kreinlab/krein/internal/loss"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
-	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -23,9 +24,9 @@ import (
 type Network struct{ r networkRecord }
 
 type networkRecord struct {
-	Net     *backprop.Net `json:"net"`
-	Inputs  inputs        `json:"inputs"`
-	Classes classSet      `json:"classes"`
+	Net     *backprop.Net   `json:"net"`
+	Inputs  dataset.Inputs  `json:"inputs"`
+	Classes dataset.Classes `json:"classes"`
 	// Logits says that the outputs are log-probabilities up to a constant, or log-odds if there is one.
 	Logits  bool             `json:"logits,omitempty"`
 	History modelfile.Floats `json:"history,omitempty"`
@@ -34,7 +35,7 @@ type networkRecord struct {
 var errEmptyNetwork = errors.New("the network is nil or empty: get one from a Trainer or from WithWeights, and check its error")
 
 func newNetwork(net *backprop.Net) *Network {
-	return &Network{networkRecord{Net: net, Inputs: inputs{Width: net.Inputs}}}
+	return &Network{networkRecord{Net: net, Inputs: dataset.Inputs{Width: net.Inputs}}}
 }
 
 func (n *Network) check() error {
@@ -79,10 +80,10 @@ func (n *Network) History() []float64 { return slices.Clone(n.r.History) }
 // classes, or one for each class in sorted order. A lone logistic output is taken for the probability of the
 // second class: the result drops that activation, so that its score is the log-odds.
 func (n *Network) WithClasses(data *Data) (*Network, error) {
-	if err := n.check(); err != nil {
+	if err := cmp.Or(n.check(), data.Err()); err != nil {
 		return nil, err
 	}
-	classes, _, err := data.classify()
+	classes, _, err := data.s.Classify()
 	if err != nil {
 		return nil, err
 	}
@@ -100,9 +101,9 @@ func (n *Network) WithClasses(data *Data) (*Network, error) {
 	return &classifier, nil
 }
 
-func checkOutputs(outputs int, classes classSet) error {
-	if count := len(classes.Values); count > 0 && outputs != count && outputs != classes.scoreColumns() {
-		return fmt.Errorf("the network has %s for %d classes: give its last layer the width %d", words.Plural(outputs, "output"), count, classes.scoreColumns())
+func checkOutputs(outputs int, classes dataset.Classes) error {
+	if count := len(classes.Values); count > 0 && outputs != count && outputs != classes.ScoreColumns() {
+		return fmt.Errorf("the network has %s for %d classes: give its last layer the width %d", words.Plural(outputs, "output"), count, classes.ScoreColumns())
 	}
 	return nil
 }
@@ -129,13 +130,8 @@ func (n *Network) Predict(ctx context.Context, data *Data) (*Prediction, error) 
 		}
 	}
 	p, err := newPrediction(scores, classes, data)
-	if err == nil && n.r.Logits && classes.Values != nil {
-		p.probabilities = linalg.New(scores.Rows, len(classes.Values))
-		for i := range scores.Rows {
-			row := p.probabilities.Row(i)
-			copy(row[len(row)-scores.Cols:], scores.Row(i))
-			loss.Softmax(row, row)
-		}
+	if err == nil && n.r.Logits {
+		p.p.TakeScoresAsLogits()
 	}
 	return p, err
 }
@@ -147,7 +143,7 @@ func (n *Network) Hidden(ctx context.Context, data *Data) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Data{x: rows.Set{Dense: units}, y: data.y, labels: data.labels, weights: data.weights}, nil
+	return &Data{s: *data.s.WithFeatures(units, nil)}, nil
 }
 
 // units returns the outputs of the layer that is the given number before the last.
@@ -155,7 +151,7 @@ func (n *Network) units(ctx context.Context, data *Data, beforeLast int) (linalg
 	if err := n.check(); err != nil {
 		return linalg.Matrix{}, err
 	}
-	x, err := n.r.Inputs.features(data)
+	x, err := data.featuresFor(n.r.Inputs)
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
@@ -188,12 +184,12 @@ func (n *Network) record() (string, any, error) {
 	if err := n.check(); err != nil {
 		return "", nil, err
 	}
-	return "network", n.r, n.Arch().Kernel().checkSaveable()
+	return "network", n.r, basis.CheckSaveable(n.Arch().Kernel().k)
 }
 
 func (r networkRecord) model() (Model, error) {
 	if r.Net == nil || r.Inputs.Width != r.Net.Inputs {
 		return nil, errors.New("the network does not match its inputs")
 	}
-	return &Network{r}, errors.Join(r.Inputs.check(), r.Classes.check(), checkOutputs(r.Net.Outputs(), r.Classes))
+	return &Network{r}, errors.Join(r.Inputs.Check(), r.Classes.Check(), checkOutputs(r.Net.Outputs(), r.Classes))
 }

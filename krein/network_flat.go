@@ -7,18 +7,18 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
 )
 
-// KreinNorm returns (w,w)_g = Σ gᵢwᵢ² for the uncut full form of one output, numbered from 0. It is computed in
+// SquaredKreinNorm returns (w,w)_g = Σ gᵢwᵢ² for the uncut full form of one output, numbered from 0. It is computed in
 // closed form, as the network's output at x = (1, …, 1) with every weight and bias squared. That serves for any
 // activation: for ReLU it is the squared path norm. It can be negative if an activation is negative above 0.
 //
 // It is an error if there is no such output.
-func (n *Network) KreinNorm(output int) (float64, error) { return n.norm(output, false) }
+func (n *Network) SquaredKreinNorm(output int) (float64, error) { return n.norm(output, false) }
 
-// AssociatedNorm returns ⟨w,w⟩_|g| = Σ|gᵢ|wᵢ², which is [Network.KreinNorm] with σ̄ in place of each σ. It is +∞ if
+// SquaredAssociatedNorm returns ⟨w,w⟩_|g| = Σ|gᵢ|wᵢ², which is [Network.SquaredKreinNorm] with σ̄ in place of each σ. It is +∞ if
 // a series diverges or overflows, as is usual for a trained network.
 //
 // It is an error if there is no such output, or if an activation has no series.
-func (n *Network) AssociatedNorm(output int) (float64, error) { return n.norm(output, true) }
+func (n *Network) SquaredAssociatedNorm(output int) (float64, error) { return n.norm(output, true) }
 
 func (n *Network) norm(output int, associated bool) (float64, error) {
 	if err := n.check(); err != nil {

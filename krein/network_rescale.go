@@ -2,9 +2,9 @@ package krein
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/capacity"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -22,7 +22,7 @@ func (n *Network) Rescale(factors ...float64) (*Network, error) {
 	}
 	r := n.r
 	r.Net, r.History = capacity.Rescale(r.Net, factors), nil
-	if slices.ContainsFunc(r.Net.Params, func(v float64) bool { return !finite(v) }) {
+	if !check.AllFinite(r.Net.Params) {
 		return nil, fmt.Errorf("Rescale(%v): give factors that leave the weights finite", factors)
 	}
 	return &Network{r}, nil

@@ -1,25 +1,19 @@
 package krein
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/kreinlab/kreinlab/krein/internal/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/machine"
 	"github.com/kreinlab/kreinlab/krein/internal/nystrom"
-	"github.com/kreinlab/kreinlab/krein/internal/rows"
-	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // NystromRecipe approximates a kernel through landmarks. Fit it for the features themselves, or go on with
 // [NystromRecipe.Ridge], [NystromRecipe.SquaredHinge] or [NystromRecipe.PCA], which never hold them all.
 type NystromRecipe struct {
 	firstError
-	kernel    Kernel
-	landmarks int
-	kMeans    bool
-	seed      uint64
+	kernel Kernel
+	plan   nystrom.Plan
 }
 
 // Nystrom returns the Kreĭn Nyström approximation through the given number of training rows Z, drawn
@@ -30,7 +24,7 @@ type NystromRecipe struct {
 // The kernel may be indefinite or [Precomputed]. Eigenvalues below m·ε·max|λ| in size are dropped. For n rows
 // and m landmarks, time grows as nm² and memory as n + m².
 func Nystrom(kernel Kernel, landmarks int) NystromRecipe {
-	r := NystromRecipe{kernel: kernel, landmarks: landmarks}
+	r := NystromRecipe{firstError{kernel.Err()}, kernel, nystrom.Plan{Landmarks: landmarks}}
 	r.require(landmarks >= 1, "Nystrom", landmarks, "give 1 or more landmarks")
 	return r
 }
@@ -39,14 +33,37 @@ func Nystrom(kernel Kernel, landmarks int) NystromRecipe {
 // least |K(x,x) + K(z,z) − 2K(x,z)| from the landmarks so far. Of more than 20,000 rows and 20 a landmark,
 // only a uniform sample of that size takes part.
 func (r NystromRecipe) KMeans() NystromRecipe {
-	r.kMeans = true
+	r.plan.KMeans = true
 	return r
 }
 
 // Seed sets the seed that draws the landmarks. The default is 0.
 func (r NystromRecipe) Seed(seed uint64) NystromRecipe {
-	r.seed = seed
+	r.plan.Seed = seed
 	return r
+}
+
+// Ridge returns the recipe that fits f = ⟨w, φ⟩ under the squared loss, with the penalty λ₊‖w₊‖² + λ₋‖w₋‖² for the
+// weights on the positive and the negative axes. With every row a landmark it is [KreinRidge].
+func (r NystromRecipe) Ridge() MachineRecipe { return r.machine(machine.NystromRidge, SquaredLoss()) }
+
+// SquaredHinge is [NystromRecipe.Ridge] with the loss max(0, 1 − y·f)². With every row a landmark it is
+// [KreinSquaredHinge]. An SVM's C on n rows is λ = 1/(2nC).
+//
+// Newton's method stops when a step would lower the objective by less than the fraction Tolerance, by default 1e-10.
+func (r NystromRecipe) SquaredHinge() MachineRecipe {
+	return r.machine(machine.NystromHinge, SquaredHingeLoss()).Tolerance(1e-10).MaxSteps(500)
+}
+
+func (r NystromRecipe) machine(method machine.Method, l Loss) MachineRecipe {
+	m := newMachineRecipe(method, r.kernel, l)
+	m.firstError, m.o.Landmarks = r.check(), r.plan
+	return m
+}
+
+func (r NystromRecipe) check() firstError {
+	r.start(r.plan.Landmarks > 0, "krein.Nystrom(kernel, landmarks)")
+	return r.firstError
 }
 
 // PCA returns the recipe for [KernelPCA] of the approximate kernel.
@@ -54,20 +71,16 @@ func (r NystromRecipe) Seed(seed uint64) NystromRecipe {
 // If D has both signs, an entry near 0 by chance would give a huge false axis. So a feature whose variance over
 // the rows is more than twice its mean square over the landmarks has its sign scaled down by the excess.
 func (r NystromRecipe) PCA() PCARecipe {
-	return PCARecipe{firstError: r.firstError, kernel: r.kernel, nystrom: &r}
+	return PCARecipe{firstError: r.check(), kernel: r.kernel, landmarks: r.plan}
 }
 
 // Fit implements [Learner] with the map to Φ. Its values are the eigenvalues D. It is an error if the kernel
 // is 0 on the landmarks, and [ErrTooLarge] if ten m × m matrices do not fit in memory.
 func (r NystromRecipe) Fit(ctx context.Context, data *Data) (*Projection, error) {
-	if err := r.check(ctx, data); err != nil {
+	if err := r.check().checkFit(ctx, r.kernel.k, data); err != nil {
 		return nil, err
 	}
-	weights, err := data.countedWeights()
-	if err != nil {
-		return nil, err
-	}
-	b, features, err := r.build(ctx, data, weights)
+	b, features, err := r.plan.Build(ctx, r.kernel.k, &data.s, data.s.EachWeight())
 	if err != nil {
 		return nil, err
 	}
@@ -75,58 +88,5 @@ func (r NystromRecipe) Fit(ctx context.Context, data *Data) (*Projection, error)
 }
 
 func (r NystromRecipe) String() string {
-	return fmt.Sprintf("Nyström approximation of %v by %d %s landmarks, seed %d", r.kernel, r.landmarks, map[bool]string{false: "uniform", true: "k-means++"}[r.kMeans], r.seed)
-}
-
-func (r NystromRecipe) check(ctx context.Context, data *Data) error {
-	if r.err == nil && r.landmarks == 0 {
-		return errors.New("the recipe is the zero value: start one with krein.Nystrom(kernel, landmarks)")
-	}
-	return cmp.Or(r.err, r.kernel.checkTraining(data), ctx.Err())
-}
-
-func (r NystromRecipe) principalAxes(ctx context.Context, data *Data, weights []float64, count int) (*Projection, error) {
-	b, features, err := r.build(ctx, data, weights)
-	if err != nil {
-		return nil, err
-	}
-	axes, err := features.Principal(ctx, weights, count)
-	return newProjection("Nyström PCA", b, axes, err)
-}
-
-// build chooses the landmarks and decomposes their Gram matrix.
-func (r NystromRecipe) build(ctx context.Context, data *Data, weights []float64) (basis, *nystrom.Map, error) {
-	count := min(r.landmarks, data.Len())
-	if err := limit.Check(ctx, nystrom.Memory(data.Len(), count), "a fit through "+words.Plural(count, "landmark"), "take fewer landmarks"); err != nil {
-		return basis{}, nil, err
-	}
-	landmarks, err := r.choose(ctx, data, weights, count)
-	if err != nil {
-		return basis{}, nil, err
-	}
-	b := newBasis(r.kernel, data, landmarks)
-	source, err := b.source(ctx, data)
-	if err != nil {
-		return basis{}, nil, err
-	}
-	features, err := nystrom.NewMap(ctx, source, landmarks, weights)
-	return b, features, err
-}
-
-func (r NystromRecipe) choose(ctx context.Context, data *Data, weights []float64, count int) ([]int, error) {
-	const leastPool, poolPerLandmark = 20_000, 20
-	random := newRandom(r.seed)
-	if !r.kMeans {
-		return nystrom.Uniform(random, weights, count), nil
-	}
-	pool := nystrom.Uniform(random, weights, max(leastPool, poolPerLandmark*count))
-	if len(pool) <= count {
-		return pool, nil
-	}
-	source, err := newBasis(r.kernel, data, pool).source(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	drawn, err := nystrom.KMeans(ctx, random, source.Select(pool, nil), rows.Pick(weights, pool), count)
-	return rows.Pick(pool, drawn), err
+	return fmt.Sprintf("Nyström approximation of %v by %v", r.kernel, r.plan)
 }

@@ -33,7 +33,7 @@ func TestNystromWithFewerLandmarksThanPrecomputedRows(t *testing.T) {
 		for _, z := range features.Landmarks() { // the landmarks' rows are reproduced exactly
 			expectSameMatrix(t, "a landmark's row", mat.NewVecDense(3, mat.Row(nil, z, approximate)), k.RowView(z), 1e-14)
 		}
-		svm := krein.Must(recipe.SquaredHinge().Fit(t.Context(), data))
+		svm := krein.Must(recipe.SquaredHinge().Bias().Fit(t.Context(), data))
 		if got := krein.Must(svm.Predict(t.Context(), krein.Must(data.Block(k, nil)))).Values(); len(svm.Landmarks()) != 2 || !slices.Equal(got, data.Y()) {
 			t.Errorf("%v predicts %v", svm, got)
 		}
@@ -60,17 +60,23 @@ func TestNystromThroughEveryRowIsExact(t *testing.T) {
 		all := krein.Nystrom(kernel, 1000)
 		for name, pair := range map[string][2]krein.Model{
 			"ridge": {
-				krein.Must(all.Ridge().RegulariseNegative(0.1).Fit(ctx, measured)),
+				krein.Must(all.Ridge().RegulariseNegative(0.1).Bias().Fit(ctx, measured)),
 				krein.Must(krein.KreinRidge(kernel).RegulariseNegative(0.1).Bias().Fit(ctx, measured)),
 			},
-			"ridge on classes": {krein.Must(all.Ridge().Fit(ctx, train)), krein.Must(krein.KreinRidge(kernel).Bias().Fit(ctx, train))},
+			"ridge on classes": {krein.Must(all.Ridge().Fit(ctx, train)), krein.Must(krein.KreinRidge(kernel).Fit(ctx, train))},
+			"squared hinge without a bias": {
+				krein.Must(all.SquaredHinge().Fit(ctx, train)), krein.Must(krein.KreinSquaredHinge(kernel).Tolerance(1e-10).Fit(ctx, train)),
+			},
 			"squared hinge": {
-				krein.Must(all.SquaredHinge().RegulariseNegative(0.01).Fit(ctx, train)),
+				krein.Must(all.SquaredHinge().RegulariseNegative(0.01).Bias().Fit(ctx, train)),
 				krein.Must(krein.KreinSquaredHinge(kernel).RegulariseNegative(0.01).Bias().Tolerance(1e-10).Fit(ctx, train)),
 			},
 			"PCA": {krein.Must(all.PCA().Components(5).Fit(ctx, train)), krein.Must(krein.KernelPCA(kernel).Components(5).Fit(ctx, train))},
 		} {
 			expectSameMatrix(t, fmt.Sprint(name, " on ", kernel), scoresOn(t, pair[0], test), scoresOn(t, pair[1], test), 1e-7)
+			if exact, ok := pair[1].(*krein.Machine); ok {
+				expectNear(t, name+": αᵀKα", pair[0].(*krein.Machine).SquaredNorms()[0]/exact.SquaredNorms()[0], 1, 1e-6)
+			}
 		}
 	}
 }
@@ -82,8 +88,8 @@ func TestNystromMachinesAreStationaryAcrossBlocks(t *testing.T) {
 	for _, kernel := range nystromKernels {
 		recipe := krein.Nystrom(kernel, 40).KMeans().Seed(3)
 		phi := scoresOn(t, krein.Must(recipe.Fit(t.Context(), data)), data)
-		for hinge, machine := range map[bool]krein.NystromMachineRecipe{false: recipe.Ridge().Classify(), true: recipe.SquaredHinge().Tolerance(1e-14)} {
-			scores, residuals := scoresOn(t, krein.Must(machine.Regularise(lambda).Fit(t.Context(), data)), data), mat.NewVecDense(n, nil)
+		for hinge, machine := range map[bool]krein.MachineRecipe{false: recipe.Ridge().Classify(), true: recipe.SquaredHinge().Tolerance(1e-14)} {
+			scores, residuals := scoresOn(t, krein.Must(machine.Bias().Regularise(lambda).Fit(t.Context(), data)), data), mat.NewVecDense(n, nil)
 			for i, label := range data.Y() {
 				y := math.Copysign(1, label-0.5)
 				if !hinge || y*scores.At(i, 0) < 1 {
@@ -156,7 +162,7 @@ func TestNystromRefusesBadRequests(t *testing.T) {
 	expectError(t, errorOf(recipe.Fit(krein.WithMemoryLimit(ctx, 1000), data)), "fewer landmarks")
 	expectError(t, errorOf(krein.Nystrom(krein.Linear(), 2).Fit(ctx, dataOf(nil, []float64{0}, []float64{0}))), "is 0")
 	expectError(t, errorOf(krein.NystromRecipe{}.PCA().Fit(ctx, data)))
-	expectError(t, errorOf(krein.NystromMachineRecipe{}.Fit(ctx, data)), "zero value")
+	expectError(t, errorOf(krein.NystromRecipe{}.Ridge().Fit(ctx, data)), "zero value")
 }
 
 func ExampleNystrom() {

@@ -3,13 +3,14 @@ package krein
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/basis"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/nystrom"
 	"github.com/kreinlab/kreinlab/krein/internal/pca"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
@@ -19,7 +20,7 @@ type PCARecipe struct {
 	firstError
 	kernel     Kernel
 	components int
-	nystrom    *NystromRecipe // nil for the exact method
+	landmarks  nystrom.Plan // the zero value for the exact method
 }
 
 // KernelPCA returns the recipe for the eigenpairs (λ, v) of largest magnitude of the centred Gram matrix HKH,
@@ -28,7 +29,9 @@ type PCARecipe struct {
 //
 // Labels are ignored, and sample weights count. A few axes of a large matrix are found iteratively, in
 // about n² steps each.
-func KernelPCA(kernel Kernel) PCARecipe { return PCARecipe{kernel: kernel} }
+func KernelPCA(kernel Kernel) PCARecipe {
+	return PCARecipe{firstError: firstError{kernel.Err()}, kernel: kernel}
+}
 
 // Components sets the number of axes. The default is 2.
 func (r PCARecipe) Components(count int) PCARecipe {
@@ -42,24 +45,20 @@ func (r PCARecipe) axes() int { return cmp.Or(r.components, 2) }
 // Fit implements [Learner]. It is an error to ask for more components than there are rows or landmarks,
 // and [ErrTooLarge] if the Gram matrix does not fit in memory.
 func (r PCARecipe) Fit(ctx context.Context, data *Data) (*Projection, error) {
-	if err := cmp.Or(r.err, r.kernel.checkTraining(data), ctx.Err()); err != nil {
+	if err := r.checkFit(ctx, r.kernel.k, data); err != nil {
 		return nil, err
 	}
 	n := data.Len()
 	if r.components > n {
 		return nil, fmt.Errorf("Components(%d): the data has only %s, so give at most %d", r.components, words.Plural(n, "row"), n)
 	}
-	weights, err := data.countedWeights()
-	if err != nil {
+	if r.landmarks.Landmarks > 0 {
+		return r.throughLandmarks(ctx, &data.s)
+	}
+	if err := data.s.CheckWeighted(); err != nil {
 		return nil, err
 	}
-	if r.nystrom != nil {
-		if most := r.nystrom.landmarks; r.components > most {
-			return nil, fmt.Errorf("Components(%d): give at most %d, or take more landmarks", r.components, most)
-		}
-		return r.nystrom.principalAxes(ctx, data, weights, r.axes())
-	}
-	err = limit.Check(ctx, limit.Floats(n+eigen.LeadingRows(n, r.axes()), n), fmt.Sprintf("kernel PCA of %d rows", n), "use a Sample of the rows, or Nystrom(kernel, landmarks).PCA()")
+	err := limit.Check(ctx, limit.Floats(n+eigen.LeadingRows(n, r.axes()), n), fmt.Sprintf("kernel PCA of %d rows", n), "use a Sample of the rows, or Nystrom(kernel, landmarks).PCA()")
 	if err != nil {
 		return nil, err
 	}
@@ -67,22 +66,26 @@ func (r PCARecipe) Fit(ctx context.Context, data *Data) (*Projection, error) {
 	if err != nil {
 		return nil, err
 	}
-	axes, err := pca.Exact(ctx, linalg.Wrap(n, n, k.RawSymmetric().Data), weights, r.axes())
-	return newProjection("Kernel PCA", newBasis(r.kernel, data, data.allRows()), axes, err)
+	axes, err := pca.Exact(ctx, linalg.Wrap(n, n, k.RawSymmetric().Data), data.s.EachWeight(), r.axes())
+	return newProjection("Kernel PCA", basis.New(r.kernel.k, &data.s, data.s.AllRows()), axes, err)
+}
+
+func (r PCARecipe) throughLandmarks(ctx context.Context, data *dataset.Set) (*Projection, error) {
+	if most := r.landmarks.Landmarks; r.components > most {
+		return nil, fmt.Errorf("Components(%d): give at most %d, or take more landmarks", r.components, most)
+	}
+	weights := data.EachWeight()
+	b, features, err := r.landmarks.Build(ctx, r.kernel.k, data, weights)
+	if err != nil {
+		return nil, err
+	}
+	axes, err := features.Principal(ctx, weights, r.axes())
+	return newProjection("Nyström PCA", b, axes, err)
 }
 
 func (r PCARecipe) String() string {
-	if r.nystrom != nil {
-		return fmt.Sprintf("PCA with %s on %v", words.Plural(r.axes(), "component"), r.nystrom)
+	if r.landmarks.Landmarks > 0 {
+		return fmt.Sprintf("PCA with %s on %v", words.Plural(r.axes(), "component"), NystromRecipe{kernel: r.kernel, plan: r.landmarks})
 	}
 	return fmt.Sprintf("kernel PCA with %s and the kernel %v", words.Plural(r.axes(), "component"), r.kernel)
-}
-
-// countedWeights returns every row's weight, of which some must be positive.
-func (d *Data) countedWeights() ([]float64, error) {
-	weights := d.eachWeight()
-	if slices.Max(weights) == 0 {
-		return nil, errors.New("every sample has weight 0: give some a weight above 0")
-	}
-	return weights, nil
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/scaling"
 )
 
 // PipelineRecipe scales the features and then fits a learner.
@@ -22,7 +24,7 @@ func Pipeline[M Model](scaling Scaling, learner Learner[M]) PipelineRecipe[M] {
 
 // Fit implements [Learner]. It returns the errors of the scaling and of the learner.
 func (p PipelineRecipe[M]) Fit(ctx context.Context, data *Data) (*Scaled[M], error) {
-	if isNil(p.learner) {
+	if check.IsNil(p.learner) {
 		return nil, errors.New("the Pipeline has no learner: give it a recipe")
 	}
 	scaler, err := p.scaling.Fit(data)
@@ -68,7 +70,7 @@ func (s *Scaled[M]) String() string { return fmt.Sprintf("%v\n  on %v", s.model,
 var errUnfitted = errors.New("the model is nil or empty: get one from a recipe's Fit, and check its error")
 
 type scaledRecord struct {
-	Scaler scalerRecord   `json:"scaler"`
+	Scaler scaling.Record `json:"scaler"`
 	Inner  modelfile.Body `json:"inner"`
 }
 
@@ -82,7 +84,7 @@ func (s *Scaled[M]) record() (string, any, error) {
 
 func (r scaledRecord) model() (Model, error) {
 	inner, err := decodeModel(r.Inner)
-	return &Scaled[Model]{&Scaler{r.Scaler}, inner}, errors.Join(err, r.Scaler.check())
+	return &Scaled[Model]{&Scaler{r.Scaler}, inner}, errors.Join(err, r.Scaler.Check())
 }
 
 func (*Scaled[M]) retype(decoded Model) (Model, bool) {

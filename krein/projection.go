@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/basis"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/pca"
-	"github.com/kreinlab/kreinlab/krein/internal/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -21,14 +22,14 @@ type Projection struct{ r projectionRecord }
 
 type projectionRecord struct {
 	Title        string           `json:"title"`
-	Basis        basis            `json:"basis"`
+	Basis        basis.Basis      `json:"basis"`
 	Values       modelfile.Floats `json:"values"`
 	Coefficients modelfile.Matrix `json:"coefficients"`
 	Intercepts   modelfile.Floats `json:"intercepts"`
 }
 
 // newProjection passes on the error that came with the axes, and keeps them only if they are usable.
-func newProjection(title string, b basis, axes pca.Axes, err error) (*Projection, error) {
+func newProjection(title string, b basis.Basis, axes pca.Axes, err error) (*Projection, error) {
 	if err != nil && !errors.Is(err, ErrNotConverged) || axes.Values == nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (p *Projection) Transform(ctx context.Context, data *Data) (*Data, error) {
 			names[c] += " (negative)"
 		}
 	}
-	return &Data{x: rows.Set{Dense: coordinates}, names: names, y: data.y, labels: data.labels, weights: data.weights}, nil
+	return &Data{s: *data.s.WithFeatures(coordinates, names)}, nil
 }
 
 // Predict implements [Model], so that a projection can be saved and cached. The scores have a column for
@@ -82,7 +83,7 @@ func (p *Projection) Predict(ctx context.Context, data *Data) (*Prediction, erro
 	if err != nil {
 		return nil, err
 	}
-	return newPrediction(coordinates, classSet{}, data)
+	return newPrediction(coordinates, dataset.Classes{}, data)
 }
 
 func (p *Projection) coordinates(ctx context.Context, data *Data) (linalg.Matrix, error) {
@@ -95,7 +96,7 @@ func (p *Projection) coordinates(ctx context.Context, data *Data) (linalg.Matrix
 	if err := limit.Check(ctx, limit.Floats(data.Len(), len(p.r.Values)), "the matrix of coordinates", "take fewer rows at a time"); err != nil {
 		return linalg.Matrix{}, err
 	}
-	return p.r.Basis.expand(ctx, data, p.r.Coefficients.Matrix, p.r.Intercepts)
+	return p.r.Basis.Expand(ctx, &data.s, p.r.Coefficients.Matrix, p.r.Intercepts)
 }
 
 // Name returns a short title.
@@ -109,7 +110,7 @@ func (p *Projection) String() string {
 	for c, value := range p.r.Values {
 		values[c] = fmt.Sprintf("%.4g", value)
 	}
-	return fmt.Sprintf("%s with the kernel %v, on %s\n  eigenvalues: %s", p.r.Title, p.r.Basis.Kernel, words.Plural(len(p.r.Basis.Index), "row"), excerpt(values))
+	return fmt.Sprintf("%s with the kernel %v, on %s\n  eigenvalues: %s", p.r.Title, p.r.Basis.Kernel, words.Plural(len(p.r.Basis.Index), "row"), words.Excerpt(values))
 }
 
 func (p *Projection) record() (string, any, error) {
@@ -123,5 +124,5 @@ func (r projectionRecord) model() (Model, error) {
 	if axes := len(r.Values); axes == 0 || r.Coefficients.Rows != axes || len(r.Intercepts) != axes || r.Coefficients.Cols != len(r.Basis.Index) {
 		return nil, errors.New("the axes do not match their coefficients")
 	}
-	return &Projection{r}, r.Basis.check()
+	return &Projection{r}, r.Basis.Check()
 }

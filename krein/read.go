@@ -1,8 +1,14 @@
 package krein
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/datafile"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/tabular"
 )
@@ -10,33 +16,7 @@ import (
 // Reader is a recipe for reading a data file. Make one with [Read].
 type Reader struct {
 	firstError
-	path         string
-	table        tabular.Options
-	encoding     string
-	ignoredLines []int
-	zeroBased    bool
-	variable     string
-	transpose    bool
-	similarities bool
-	symmetrise   bool
-	labels       *Reader
-	like         *Data
-	limits       FileLimits
-	given        []readOption
-}
-
-// fileKinds is a set of the kinds of file that an option means something for.
-type fileKinds int
-
-const (
-	tableFile fileKinds = 1 << iota
-	libsvmFile
-	arrayFile
-)
-
-type readOption struct {
-	name  string
-	kinds fileKinds
+	request datafile.Request
 }
 
 // Read starts reading a table (CSV, TSV and the like), LIBSVM text, a NumPy .npy or .npz file, a MATLAB .mat
@@ -46,102 +26,105 @@ type readOption struct {
 //
 // Columns are named as in the header, in any letter case, and x1, x2, … where it has no name for them.
 // A table has labels only if [Reader.Label], [Reader.LabelAt] or [Reader.LabelsFrom] says where they are.
-func Read(path string) Reader { return Reader{path: path} }
+func Read(path string) Reader { return Reader{request: datafile.Request{Path: path}} }
 
 // with notes that an option was given, so that Load can refuse one that the file has no use for.
-func (r Reader) with(option string, kinds fileKinds) Reader {
-	r.given = append(slices.Clip(r.given), readOption{option, kinds})
+func (r Reader) with(option string, kinds datafile.Kinds) Reader {
+	r.request.Given = append(slices.Clip(r.request.Given), datafile.Option{Name: option, Kinds: kinds})
 	return r
 }
 
 // Label names the column, or the variable in a .mat or .npz file, that holds the labels.
 func (r Reader) Label(name string) Reader {
 	r.require(name != "", "Label", `""`, "give a name, or a position to LabelAt")
-	r.table.Label, r.table.LabelAt, r.labels = name, nil, nil
-	return r.with("Label", tableFile|arrayFile)
+	r.request.Table.Label, r.request.Table.LabelAt, r.request.Labels = name, nil, nil
+	return r.with("Label", datafile.Table|datafile.Array)
 }
 
 // LabelAt takes the labels from a column counted from 0, or from the end if negative: −1 is the last.
 func (r Reader) LabelAt(column int) Reader {
-	r.table.Label, r.table.LabelAt, r.labels = "", &column, nil
-	return r.with("LabelAt", tableFile|arrayFile)
+	r.request.Table.Label, r.request.Table.LabelAt, r.request.Labels = "", &column, nil
+	return r.with("LabelAt", datafile.Table|datafile.Array)
 }
 
 // LabelsFrom takes the labels from another file: its only column, row or vector, or the one that its own
 // Label names. If both files name their rows the labels are matched by name, and otherwise by position.
 func (r Reader) LabelsFrom(file Reader) Reader {
-	r.table.Label, r.table.LabelAt, r.labels = "", nil, &file
+	r.request.Table.Label, r.request.Table.LabelAt, r.request.Labels = "", nil, &file.request
+	if file.err != nil {
+		r.keep(fmt.Errorf("the labels in %s: %w", file.request.Path, file.err))
+	}
 	return r
 }
 
 // TextLabels keeps a table's labels as text, and so as classes, even if most or all are numbers.
 func (r Reader) TextLabels() Reader {
-	r.table.TextLabels = true
-	return r.with("TextLabels", tableFile)
+	r.request.Table.TextLabels = true
+	return r.with("TextLabels", datafile.Table)
 }
 
 // Weights names the column or variable that holds the sample weights.
 func (r Reader) Weights(name string) Reader {
 	r.require(name != "", "Weights", `""`, "give a name")
-	r.table.Weight = name
-	return r.with("Weights", tableFile|arrayFile)
+	r.request.Table.Weight = name
+	return r.with("Weights", datafile.Table|datafile.Array)
 }
 
 // Columns chooses a table's features and their order. The default is every column that has no other use,
 // except an unnamed index such as pandas and R write.
 func (r Reader) Columns(names ...string) Reader {
 	r.require(len(names) > 0, "Columns", "", "name at least one")
-	r.table.Columns = slices.Concat(r.table.Columns, names)
-	return r.with("Columns", tableFile)
+	r.request.Table.Columns = slices.Concat(r.request.Table.Columns, names)
+	return r.with("Columns", datafile.Table)
 }
 
 // Ignore leaves columns of a table out.
 func (r Reader) Ignore(names ...string) Reader {
-	r.table.Ignore = slices.Concat(r.table.Ignore, names)
-	return r.with("Ignore", tableFile)
+	r.request.Table.Ignore = slices.Concat(r.request.Table.Ignore, names)
+	return r.with("Ignore", datafile.Table)
 }
 
 // OneHot replaces each named column, or with no names each column of text, by a feature "column=value" for
 // each of its values in sorted order: 1 in the rows that have the value and 0 elsewhere. Without it, text
 // among the features is an error.
 func (r Reader) OneHot(names ...string) Reader {
-	r.table.OneHot, r.table.OneHotAll = slices.Concat(r.table.OneHot, names), r.table.OneHotAll || len(names) == 0
-	return r.with("OneHot", tableFile)
+	r.request.Table.OneHot, r.request.Table.OneHotAll = slices.Concat(r.request.Table.OneHot, names), r.request.Table.OneHotAll || len(names) == 0
+	return r.with("OneHot", datafile.Table)
 }
 
 // MergeSpellings says whether labels or categories that differ only in letter case or a final full stop,
 // such as "Yes" and "yes.", are one value. By default such a pair is an error.
 func (r Reader) MergeSpellings(merge bool) Reader {
-	r.table.MergeSpellings = &merge
-	return r.with("MergeSpellings", tableFile)
+	r.request.Table.MergeSpellings = &merge
+	return r.with("MergeSpellings", datafile.Table)
 }
 
 // DropMissing leaves out the rows that lack a feature, label or weight. By default a missing value is an
 // error that names its row and column.
 func (r Reader) DropMissing() Reader {
-	r.table.Missing = tabular.Drop
-	return r.with("DropMissing", tableFile|arrayFile)
+	r.request.Table.Missing = tabular.Drop
+	return r.with("DropMissing", datafile.Table|datafile.Array)
 }
 
 // FillMissing puts value where a feature is missing. A missing category becomes all zeros, and a missing
 // label is still an error.
 func (r Reader) FillMissing(value float64) Reader {
-	r.require(finite(value), "FillMissing", value, "give a finite number")
-	r.table.Missing, r.table.Fill = tabular.FillValue, value
-	return r.with("FillMissing", tableFile|arrayFile)
+	r.require(check.Finite(value), "FillMissing", value, "give a finite number")
+	r.request.Table.Missing, r.request.Table.Fill = tabular.FillValue, value
+	return r.with("FillMissing", datafile.Table|datafile.Array)
 }
 
 // FillMean is [Reader.FillMissing] with each column's mean: in this file, or in the data given to [Reader.Like].
 func (r Reader) FillMean() Reader {
-	r.table.Missing = tabular.FillMean
-	return r.with("FillMean", tableFile|arrayFile)
+	r.request.Table.Missing = tabular.FillMean
+	return r.with("FillMean", datafile.Table|datafile.Array)
 }
 
 // MissingMarks sets the text, in any letter case, that marks a missing value in a table. An empty cell always
 // does. The default is NA, N/A, #N/A, <NA>, NaN, null and ?, and among numbers also None, missing, a dash or a dot.
 func (r Reader) MissingMarks(marks ...string) Reader {
-	r.table.MissingMarks = append([]string{}, marks...)
-	return r.with("MissingMarks", tableFile)
+	r.request.Table.MissingMarks = append([]string{}, marks...)
+	return r.with("MissingMarks", datafile.Table)
 }
 
 // Like lines the file up with training data, as it was read and before any scaling. The result has the same
@@ -150,8 +133,8 @@ func (r Reader) MissingMarks(marks ...string) Reader {
 // The labels are still named by Label.
 func (r Reader) Like(train *Data) Reader {
 	if r.keep(train.Err()); r.err == nil {
-		r.require(train.gram == nil || train.gram.square, "Like", "a block", "give the square Gram matrix")
-		r.like = train
+		r.require(train.s.Gram == nil || train.s.Gram.Square, "Like", "a block", "give the square Gram matrix")
+		r.request.Like = &train.s
 	}
 	return r
 }
@@ -160,42 +143,42 @@ func (r Reader) Like(train *Data) Reader {
 // it as [FromGram] does. A table may have row and column names, by which its columns are put in the order of
 // its rows. LIBSVM's precomputed-kernel form is recognised without this option.
 func (r Reader) Similarities() Reader {
-	r.similarities = true
+	r.request.Similarities = true
 	return r
 }
 
 // Symmetrise is [Reader.Similarities] for a matrix K that is not symmetric: it reads (K + Kᵀ)/2.
 func (r Reader) Symmetrise() Reader {
-	r.similarities, r.symmetrise = true, true
+	r.request.Similarities, r.request.Symmetrise = true, true
 	return r
 }
 
 // Header says whether a table's first row, below any title, holds the names of its columns.
 func (r Reader) Header(present bool) Reader {
-	r.table.Header = &present
-	return r.with("Header", tableFile)
+	r.request.Table.Header = &present
+	return r.with("Header", datafile.Table)
 }
 
 // Separator sets the ASCII character between a table's cells. A space stands for any run of spaces and tabs.
 func (r Reader) Separator(separator rune) Reader {
 	r.require(separator > 0 && separator < 128 && separator != '"' && separator != '\n' && separator != '\r',
 		"Separator", input.Quote(string(separator)), "give an ASCII character other than a quote or a line end")
-	r.table.Separator = byte(separator)
-	return r.with("Separator", tableFile)
+	r.request.Table.Separator = byte(separator)
+	return r.with("Separator", datafile.Table)
 }
 
 // Decimal sets a table's decimal mark, '.' or ','. The other may then group thousands.
 func (r Reader) Decimal(mark rune) Reader {
 	r.require(mark == '.' || mark == ',', "Decimal", input.Quote(string(mark)), "give '.' or ','")
-	r.table.Decimal = byte(mark)
-	return r.with("Decimal", tableFile)
+	r.request.Table.Decimal = byte(mark)
+	return r.with("Decimal", datafile.Table)
 }
 
 // Encoding names a text file's encoding as a browser would, such as "windows-1251" or "shift_jis". UTF-8,
 // UTF-16, UTF-32 with its byte-order mark, and Windows-1252 are detected.
 func (r Reader) Encoding(name string) Reader {
-	r.encoding = name
-	return r.with("Encoding", tableFile|libsvmFile)
+	r.request.Encoding = name
+	return r.with("Encoding", datafile.Table|datafile.LIBSVM)
 }
 
 // IgnoreLines passes over the lines with the given numbers, counted from 1 as in an editor: a row of units
@@ -204,74 +187,53 @@ func (r Reader) IgnoreLines(numbers ...int) Reader {
 	for _, number := range numbers {
 		r.atLeast("IgnoreLines", number, 1)
 	}
-	r.ignoredLines = slices.Concat(r.ignoredLines, numbers)
-	return r.with("IgnoreLines", tableFile|libsvmFile)
+	r.request.IgnoredLines = slices.Concat(r.request.IgnoredLines, numbers)
+	return r.with("IgnoreLines", datafile.Table|datafile.LIBSVM)
 }
 
 // ZeroBased says that a LIBSVM file counts its indices from 0, as scikit-learn writes them by default.
 // It is never guessed, because a test file that happens not to use index 0 would be shifted by a column.
 func (r Reader) ZeroBased() Reader {
-	r.zeroBased = true
-	return r.with("ZeroBased", libsvmFile)
+	r.request.ZeroBased = true
+	return r.with("ZeroBased", datafile.LIBSVM)
 }
 
 // Variable names the matrix to read from a .mat, .npz or safetensors file that holds several. A field of a
 // MATLAB struct is "struct.field".
 func (r Reader) Variable(name string) Reader {
 	r.require(name != "", "Variable", `""`, "give a name")
-	r.variable = name
-	return r.with("Variable", arrayFile)
+	r.request.Variable = name
+	return r.with("Variable", datafile.Array)
 }
 
 // Transpose reads a binary file's matrix that has a column for each sample.
 func (r Reader) Transpose() Reader {
-	r.transpose = true
-	return r.with("Transpose", arrayFile)
+	r.request.Transpose = true
+	return r.with("Transpose", datafile.Array)
 }
 
 // Limits changes the limits on the file.
 func (r Reader) Limits(limits FileLimits) Reader {
 	r.keep(limits.check())
-	r.limits = limits
+	r.request.Limits = input.Limits(limits)
 	return r
 }
 
-// FileLimits bounds what reading one file may cost. A zero field keeps its default, and passing a limit is
-// [ErrTooLarge].
-type FileLimits struct {
-	// FileBytes is the size on disk. The default is 16 GiB.
-	FileBytes int64
-	// ExpandedBytes is the size after decompression. The default is 32 GiB.
-	ExpandedBytes int64
-	// MemoryBytes is the memory for what is read. The default is three quarters of the machine's or container's.
-	MemoryBytes int64
-	// LineBytes is the length of a line of text. The default is 256 MiB.
-	LineBytes int64
-	// Columns is the number of columns, or the highest LIBSVM index. The default is 100 million, and the most 2³¹ − 1.
-	Columns int
-	// Nesting is the depth of structs within structs in a .mat file. The default is 32.
-	Nesting int
+// Load reads the file. A file that is malformed or ambiguous is [ErrFormat], and one past the [FileLimits]
+// is [ErrTooLarge]. An option that means nothing for the kind of file is an error too.
+func (r Reader) Load() (*Data, error) { return r.LoadContext(context.Background()) }
+
+// LoadContext is [Reader.Load] for a large file: ctx cancels it, and its memory limit is the default for [FileLimits].
+func (r Reader) LoadContext(ctx context.Context) (*Data, error) {
+	var set *dataset.Set
+	err := r.err
+	if err == nil {
+		set, err = r.request.Read(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", r.request.Path, cmp.Or(ctx.Err(), err))
+	}
+	return (&Data{s: *set}).result()
 }
 
-func (l FileLimits) check() error {
-	var f firstError
-	f.require(min(l.FileBytes, l.ExpandedBytes, l.MemoryBytes, l.LineBytes, int64(l.Columns), int64(l.Nesting)) >= 0, "Limits", l, "give no negative limit")
-	return f.err
-}
-
-// open opens and recognises a file, unless its reader was given a bad argument. The caller closes it.
-func (l FileLimits) open(path string, badArgument error) (*input.File, input.Format, error) {
-	if badArgument != nil {
-		return nil, 0, badArgument
-	}
-	f, err := input.Open(path, input.Limits(l))
-	if err != nil {
-		return nil, 0, err
-	}
-	format, err := f.Format()
-	if err != nil {
-		f.Close()
-		return nil, 0, err
-	}
-	return f, format, nil
-}
+func (r Reader) String() string { return "reader of the data in " + r.request.Path }

@@ -33,7 +33,7 @@ func TestReadArrays(t *testing.T) {
 		wantRead(t, readFixture("x.npy").LabelsFrom(readFixture(name).Label("y")), numbered)
 	}
 	wantRead(t, readFixture("xy.mat").Label("padded"), named)
-	if d := wantRead(t, readFixture("sparse.mat").Variable("X").Label("y"), numbered); d.x.Sparse == nil {
+	if d := wantRead(t, readFixture("sparse.mat").Variable("X").Label("y"), numbered); d.s.X.Sparse == nil {
 		t.Error("a sparse matrix became dense")
 	}
 	wantRead(t, readFixture("sparse.mat").Variable("mask").Transpose(), " | 1 0 1 0; 1 1 0 0; 0 1 0 1 |")
@@ -61,9 +61,9 @@ func TestReadRefusesEveryCutOfABinaryFile(t *testing.T) {
 		"x.npy": {}, "xy.npz": {}, "xy-compressed.mat": Read("").Label("padded"), "named-bf16.safetensors": Read("").Variable("head.weight"),
 	} {
 		whole := Must(os.ReadFile(fixturePath(name)))
-		r.path = filepath.Join(t.TempDir(), name)
+		r.request.Path = filepath.Join(t.TempDir(), name)
 		for length := 10; length < len(whole); length += 3 {
-			if err := os.WriteFile(r.path, whole[:length], 0o600); err != nil {
+			if err := os.WriteFile(r.request.Path, whole[:length], 0o600); err != nil {
 				t.Fatal(err)
 			}
 			if _, err := r.Load(); !errors.Is(err, ErrFormat) {

@@ -1,6 +1,7 @@
 package krein
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/arrays"
+	"github.com/kreinlab/kreinlab/krein/internal/datafile"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/netfile"
 )
@@ -77,8 +79,13 @@ func (r NetworkReader) Load() (net *Network, err error) {
 	return net, nil
 }
 
+func (r NetworkReader) String() string { return "reader of the network in " + r.path }
+
 func (r NetworkReader) parse() (*netfile.Network, error) {
-	f, format, err := r.limits.open(r.path, r.err)
+	if r.err != nil {
+		return nil, r.err
+	}
+	f, format, err := input.OpenKnown(context.Background(), r.path, input.Limits(r.limits))
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +98,7 @@ func (r NetworkReader) parse() (*netfile.Network, error) {
 		}
 		return netfile.FromStateDict(tensors, r.layers, r.activations)
 	case format != input.Unknown:
-		return nil, input.Errorf("the file is %s, which is not a network: read its matrices with Read, and give them to Arch.WithWeights", arrayFormats[format])
+		return nil, input.Errorf("the file is %s, which is not a network: read its matrices with Read, and give them to Arch.WithWeights", datafile.ArrayFormats[format])
 	case r.activations != nil || r.layers != nil:
 		return nil, errors.New("the options Activations and Layers are for safetensors, and this is not such a file: an ONNX file records both")
 	}

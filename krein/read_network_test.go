@@ -88,7 +88,7 @@ func TestImportedNetworkFlattensAndSaves(t *testing.T) {
 
 func TestImportNamesWhatItCannotDo(t *testing.T) {
 	model := string(Must(os.ReadFile(fixturePath("deep-external.onnx"))))
-	fromText := func(contents string) NetworkReader { return ReadNetwork(fileWith(t, contents).path) }
+	fromText := func(contents string) NetworkReader { return ReadNetwork(fileWith(t, contents).request.Path) }
 	shortWeights := fromText(model)
 	if err := os.WriteFile(filepath.Join(filepath.Dir(shortWeights.path), "deep-external.onnx.data"), []byte("abc"), 0o600); err != nil {
 		t.Fatal(err)

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/seeded"
 )
 
 func TestReadTableAsPeopleSaveIt(t *testing.T) {
@@ -195,7 +197,7 @@ func TestReadLinesUpATestFile(t *testing.T) {
 // The rows run past the sample and across several buffers.
 func TestReadTableAgreesWithEncodingCSV(t *testing.T) {
 	const n = 12_000
-	random := newRandom(1)
+	random := seeded.New(1)
 	var text strings.Builder
 	w := csv.NewWriter(&text)
 	w.UseCRLF = true
@@ -230,7 +232,7 @@ func TestReadKeepsManyCategoriesSparse(t *testing.T) {
 		fmt.Fprintf(&text, "town %04d,%d\n", i, i%2)
 	}
 	d := Must(fileWith(t, text.String()).LabelAt(1).OneHot().Load())
-	if d.x.Sparse == nil || d.Width() != 5000 || d.X().At(4321, 4321) != 1 {
+	if d.s.X.Sparse == nil || d.Width() != 5000 || d.X().At(4321, 4321) != 1 {
 		t.Errorf("read %v", d)
 	}
 }

@@ -7,19 +7,15 @@ import (
 	"reflect"
 
 	"github.com/kreinlab/kreinlab/krein/internal/atomicfile"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 )
 
 // saveable is a model that can go into a file.
 type saveable interface {
-	// record returns the model's kind, listed in newRecord, and what to write as JSON.
+	// record returns the model's kind, listed in decodeModel, and what to write as JSON.
 	record() (kind string, record any, err error)
-}
-
-// modelRecord is a record read from a file. Nothing in it is trusted until model has checked it.
-type modelRecord interface {
-	model() (Model, error)
 }
 
 // Save writes model to path, replacing any file there all at once. [Load] gives back a model with the same
@@ -59,7 +55,7 @@ func encodeFile(model Model) ([]byte, error) {
 }
 
 func encodeModel(model Model) (modelfile.Body, error) {
-	if isNil(model) {
+	if check.IsNil(model) {
 		return modelfile.Body{}, errors.New("the model is nil: check the error of the call that made it")
 	}
 	s, ok := model.(saveable)
@@ -77,15 +73,37 @@ func encodeModel(model Model) (modelfile.Body, error) {
 	return modelfile.Body{Kind: kind, Model: text}, err
 }
 
+// decodeModel knows every kind of model. A kind's name and record never change once released; docs/model-files.md
+// describes them.
 func decodeModel(body modelfile.Body) (Model, error) {
-	record := newRecord(body.Kind)
-	if record == nil {
-		return nil, fault.New(ErrFormat, "the file holds a model of the kind %q, which is newer than this Kreinlab: upgrade Kreinlab", body.Kind)
+	switch body.Kind {
+	case "network":
+		return decode(body, networkRecord.model)
+	case "flat":
+		return decode(body, flatRecord.model)
+	case "svm":
+		return decode(body, loadSVM)
+	case "machine":
+		return decode(body, loadMachine)
+	case "max-margin":
+		return decode(body, loadSeparator)
+	case "projection":
+		return decode(body, projectionRecord.model)
+	case "scaled":
+		return decode(body, scaledRecord.model)
+	case "tuned":
+		return decode(body, tunedRecord.model)
 	}
-	if err := json.Unmarshal(body.Model, record); err != nil {
+	return nil, fault.New(ErrFormat, "the file holds a model of the kind %q, which is newer than this Kreinlab: upgrade Kreinlab", body.Kind)
+}
+
+// decode reads a record, in which nothing is trusted until load has checked it.
+func decode[R any](body modelfile.Body, load func(R) (Model, error)) (Model, error) {
+	var record R
+	if err := json.Unmarshal(body.Model, &record); err != nil {
 		return nil, modelfile.Corrupt(err)
 	}
-	model, err := record.model()
+	model, err := load(record)
 	if err != nil && !errors.Is(err, ErrFormat) {
 		err = modelfile.Corrupt(err)
 	}

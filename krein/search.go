@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -16,7 +17,8 @@ type SearchAxis[T any] struct {
 	values []T
 }
 
-// Axis names the values of one parameter. They can be of any type, kernels included.
+// Axis names the values of one parameter. They can be of any type, kernels included. Whole numbers alone make an
+// axis of int, so for C write Axis("C", 1.0, 10).
 func Axis[T any](name string, values ...T) SearchAxis[T] {
 	return SearchAxis[T]{name, slices.Clone(values)}
 }
@@ -29,7 +31,7 @@ func (v SearchAxis[T]) describe() GridAxis {
 	return axis
 }
 
-func (v SearchAxis[T]) String() string { return v.name + " in " + excerpt(v.describe().Values) }
+func (v SearchAxis[T]) String() string { return v.name + " in " + words.Excerpt(v.describe().Values) }
 
 // SearchRecipe cross-validates a grid of recipes and refits the best on all the rows.
 // It is a [Learner], so it can be cached, and cross-validated in turn.
@@ -69,7 +71,7 @@ func newSearch[M Model](hasRecipe bool, recipe func(at []int) Learner[M], axes .
 	}
 	for cell := 0; s.err == nil && cell < gridSize(axes); cell++ {
 		s.learners = append(s.learners, recipe(gridPosition(axes, cell)))
-		s.require(!isNil(s.learners[cell]), "Search", describeCell(axes, cell), "the function returned nil; return a recipe")
+		s.require(!check.IsNil(s.learners[cell]), "Search", describeCell(axes, cell), "the function returned nil; return a recipe")
 	}
 	return s
 }
@@ -141,7 +143,7 @@ func (s SearchRecipe[M]) String() string {
 	for i, axis := range s.axes {
 		names[i] = axis.Name
 	}
-	return fmt.Sprintf("%d-fold search of %s over %s", s.count, words.Plural(len(s.learners), "recipe"), excerpt(names))
+	return fmt.Sprintf("%d-fold search of %s over %s", s.count, words.Plural(len(s.learners), "recipe"), words.Excerpt(names))
 }
 
 // best returns the first cell that no other beats by more than the rounding of a mean, or −1 if all failed.

@@ -8,7 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
+	"github.com/kreinlab/kreinlab/krein/internal/gramstore"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
@@ -20,14 +22,11 @@ type Spectrum struct {
 	vectors linalg.Matrix // a row each
 }
 
-// eigenCopies is how many n × n matrices a full decomposition holds at once, its input included.
-const eigenCopies = 5
-
 // Decompose returns every eigenpair of m. It is an error if m is empty or holds NaN or an infinity, and
 // [ErrTooLarge] if five matrices of its size do not fit in memory.
 func Decompose(ctx context.Context, m mat.Symmetric) (*Spectrum, error) {
-	if !isNil(m) {
-		if err := checkDecomposable(ctx, "a decomposition", m.SymmetricDim()); err != nil {
+	if !check.IsNil(m) {
+		if err := gramstore.CheckDecomposable(ctx, "a decomposition", m.SymmetricDim()); err != nil {
 			return nil, err
 		}
 	}
@@ -40,26 +39,20 @@ func Decompose(ctx context.Context, m mat.Symmetric) (*Spectrum, error) {
 
 // Spectrum returns the decomposition of the kernel's Gram matrix on data.
 func (k Kernel) Spectrum(ctx context.Context, data *Data) (*Spectrum, error) {
-	if err := k.checkTraining(data); err != nil {
+	if err := k.checkFit(ctx, k.k, data); err != nil {
 		return nil, err
 	}
 	n := data.Len()
-	if err := checkDecomposable(ctx, "a decomposition", n); err != nil {
+	if err := gramstore.CheckDecomposable(ctx, "a decomposition", n); err != nil {
 		return nil, err
 	}
-	return remember(ctx, "spectrum", k, data, limit.Floats(n, n), func() (*Spectrum, error) {
-		m, err := k.matrix(ctx, data)
+	return gramstore.Remember(ctx, "spectrum", k.k, &data.s, limit.Floats(n, n), func() (*Spectrum, error) {
+		m, err := gramstore.Matrix(ctx, k.k, &data.s)
 		if err != nil {
 			return nil, err
 		}
 		return decompose(ctx, m)
 	})
-}
-
-// checkDecomposable refuses a method that holds a Gram matrix, its eigenvectors and their workspace, if they
-// would not fit.
-func checkDecomposable(ctx context.Context, method string, n int) error {
-	return limit.Check(ctx, limit.Floats(eigenCopies, n, n), fmt.Sprintf("%s on %d rows", method, n), "use a Sample of the rows, or a Nyström method")
 }
 
 func decompose(ctx context.Context, m linalg.Matrix) (*Spectrum, error) {

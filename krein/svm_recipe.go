@@ -1,9 +1,12 @@
 package krein
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/gramstore"
+	"github.com/kreinlab/kreinlab/krein/internal/svm"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
 )
 
@@ -13,51 +16,13 @@ import (
 // A row's sample weight multiplies its C. Three or more classes are fitted one against one.
 type SVMRecipe struct {
 	firstError
-	method         svmMethod
-	kernel         Kernel
-	c, nu, epsilon float64
-	tolerance      float64
-	maxSteps       int
-	cacheMB        int
-	noShrinking    bool
-	balanced       bool
-	classWeights   []classWeight
-	calibrated     bool
-	seed           uint64
-}
-
-type classWeight struct {
-	label  string
-	weight float64
-}
-
-// svmMethod is a problem, by its name in LIBSVM, and the repair of the matrix that it is solved on.
-type svmMethod struct {
-	Problem string     `json:"problem"`
-	Repair  repairKind `json:"repair,omitempty"`
-}
-
-func (m svmMethod) is(problems ...string) bool { return slices.Contains(problems, m.Problem) }
-func (m svmMethod) classifies() bool           { return m.is(svmfile.CSVC, svmfile.NuSVC) }
-func (m svmMethod) hasC() bool                 { return m.is(svmfile.CSVC, svmfile.EpsilonSVR, svmfile.NuSVR) }
-func (m svmMethod) hasNu() bool                { return m.is(svmfile.NuSVC, svmfile.NuSVR, svmfile.OneClass) }
-
-// name returns the method's title, or "" if there is no such method.
-func (m svmMethod) name() string {
-	problem, known := map[string]string{
-		svmfile.CSVC: "SVM", svmfile.NuSVC: "ν-SVM", svmfile.EpsilonSVR: "SVR", svmfile.NuSVR: "ν-SVR", svmfile.OneClass: "One-class SVM",
-	}[m.Problem]
-	format, repairKnown := map[repairKind]string{
-		unrepaired: "%s", flipped: "Kreĭn %s", clipped: "%s, clipped", shifted: "%s, shifted", squared: "%s, squared",
-	}[m.Repair]
-	if !known || !repairKnown {
-		return ""
-	}
-	return fmt.Sprintf(format, problem)
+	o svm.Options
 }
 
 func newSVMRecipe(problem string, kernel Kernel) SVMRecipe {
-	return SVMRecipe{method: svmMethod{Problem: problem}, kernel: kernel, c: 1, nu: 0.5, epsilon: 0.1, tolerance: 1e-3, cacheMB: 1024}
+	return SVMRecipe{firstError{kernel.Err()}, svm.Options{
+		Method: svm.Method{Problem: problem}, Kernel: kernel.k, C: 1, Nu: 0.5, Epsilon: 0.1, Tolerance: 1e-3, CacheMB: 1024,
+	}}
 }
 
 // SVC is the soft-margin classifier, which minimises ½‖f‖² + C·Σᵢ max(0, 1 − yᵢ·(f(xᵢ) + b)).
@@ -93,33 +58,33 @@ func (r *SVMRecipe) only(applies bool, setter string, value any, machines string
 
 // C sets the cost of a margin error, above 0. The default is 1.
 func (r SVMRecipe) C(c float64) SVMRecipe {
-	r.only(r.method.hasC(), "C", c, "SVC, SVR, NuSVR and their Kreĭn forms; set Nu instead")
+	r.only(r.o.Method.HasC(), "C", c, "SVC, SVR, NuSVR and their Kreĭn forms; set Nu instead")
 	r.positive("C", c)
-	r.c = c
+	r.o.C = c
 	return r
 }
 
 // Nu sets ν in (0, 1]: at most this fraction of the rows are margin errors, and at least this fraction are
 // support vectors. The default is 0.5.
 func (r SVMRecipe) Nu(nu float64) SVMRecipe {
-	r.only(r.method.hasNu(), "Nu", nu, "NuSVC, NuSVR and OneClassSVM; set C instead")
+	r.only(r.o.Method.HasNu(), "Nu", nu, "NuSVC, NuSVR and OneClassSVM; set C instead")
 	r.require(nu > 0 && nu <= 1, "Nu", nu, "give a number above 0 and at most 1")
-	r.nu = nu
+	r.o.Nu = nu
 	return r
 }
 
 // Epsilon sets the size of error that regression ignores, 0 or more. The default is 0.1.
 func (r SVMRecipe) Epsilon(epsilon float64) SVMRecipe {
-	r.only(r.method.is(svmfile.EpsilonSVR), "Epsilon", epsilon, "SVR and KreinSVR")
+	r.only(r.o.Method.Is(svmfile.EpsilonSVR), "Epsilon", epsilon, "SVR and KreinSVR")
 	r.nonNegative("Epsilon", epsilon)
-	r.epsilon = epsilon
+	r.o.Epsilon = epsilon
 	return r
 }
 
 // Tolerance sets the largest violation of the optimality conditions that is accepted. The default is 0.001.
 func (r SVMRecipe) Tolerance(tolerance float64) SVMRecipe {
 	r.positive("Tolerance", tolerance)
-	r.tolerance = tolerance
+	r.o.Tolerance = tolerance
 	return r
 }
 
@@ -127,7 +92,7 @@ func (r SVMRecipe) Tolerance(tolerance float64) SVMRecipe {
 // variable if that is more.
 func (r SVMRecipe) MaxSteps(steps int) SVMRecipe {
 	r.atLeast("MaxSteps", steps, 1)
-	r.maxSteps = steps
+	r.o.MaxSteps = steps
 	return r
 }
 
@@ -135,29 +100,29 @@ func (r SVMRecipe) MaxSteps(steps int) SVMRecipe {
 // The default is 1,024; a quarter of the memory limit is never passed.
 func (r SVMRecipe) CacheMB(megabytes int) SVMRecipe {
 	r.atLeast("CacheMB", megabytes, 0)
-	r.cacheMB = megabytes
+	r.o.CacheMB = megabytes
 	return r
 }
 
 // Shrinking sets whether the solver puts aside, for a while, rows that seem settled. It is on by default.
 func (r SVMRecipe) Shrinking(on bool) SVMRecipe {
-	r.noShrinking = !on
+	r.o.NoShrinking = !on
 	return r
 }
 
 // ClassWeight multiplies the weight of each row of one class by a factor above 0. The label is the class's name,
 // or its number written out, as in "-1". Fit reports a label that the data lacks.
 func (r SVMRecipe) ClassWeight(label string, factor float64) SVMRecipe {
-	r.only(r.method.classifies(), "ClassWeight", label, "classifiers")
+	r.only(r.o.Method.Classifies(), "ClassWeight", label, "classifiers")
 	r.positive("ClassWeight", factor)
-	r.classWeights = append(slices.Clip(r.classWeights), classWeight{label, factor})
+	r.o.ClassWeights = append(slices.Clip(r.o.ClassWeights), svm.ClassWeight{Label: label, Factor: factor})
 	return r
 }
 
 // Balanced scales the weights so that every class has the same total, and the sum stays as it was.
 func (r SVMRecipe) Balanced() SVMRecipe {
-	r.only(r.method.classifies(), "Balanced", "", "classifiers")
-	r.balanced = true
+	r.only(r.o.Method.Classifies(), "Balanced", "", "classifiers")
+	r.o.Balanced = true
 	return r
 }
 
@@ -167,8 +132,8 @@ func (r SVMRecipe) Balanced() SVMRecipe {
 // The model then predicts the likeliest class, and its scores are log-odds for two classes and logarithms of the
 // probabilities for more. [SVM.DecisionValues] still gives the uncalibrated values.
 func (r SVMRecipe) Probabilities(seed uint64) SVMRecipe {
-	r.only(r.method.classifies(), "Probabilities", seed, "classifiers")
-	r.calibrated, r.seed = true, seed
+	r.only(r.o.Method.Classifies(), "Probabilities", seed, "classifiers")
+	r.o.Calibrated, r.o.Seed = true, seed
 	return r
 }
 
@@ -177,42 +142,56 @@ func (r SVMRecipe) Probabilities(seed uint64) SVMRecipe {
 // kernel. All pairs of classes share one P.
 //
 // Like the other repairs, it takes time of order n³ and memory of order n², or gives [ErrTooLarge].
-func (r SVMRecipe) Flip() SVMRecipe { return r.repair("Flip", flipped) }
+func (r SVMRecipe) Flip() SVMRecipe { return r.repair("Flip", gramstore.Flipped) }
 
 // Clip is [SVMRecipe.Flip] with P = I − U₋U₋ᵀ, which sets the negative eigenvalues to zero.
-func (r SVMRecipe) Clip() SVMRecipe { return r.repair("Clip", clipped) }
+func (r SVMRecipe) Clip() SVMRecipe { return r.repair("Clip", gramstore.Clipped) }
 
 // Shift solves on K − λ_min·I if λ_min is negative. New rows need no change, as none is a training row.
-func (r SVMRecipe) Shift() SVMRecipe { return r.repair("Shift", shifted) }
+func (r SVMRecipe) Shift() SVMRecipe { return r.repair("Shift", gramstore.Shifted) }
 
 // Square solves on K², which takes the similarities for features, and predicts with the coefficients Kβ̃.
-func (r SVMRecipe) Square() SVMRecipe { return r.repair("Square", squared) }
+func (r SVMRecipe) Square() SVMRecipe { return r.repair("Square", gramstore.Squared) }
 
-func (r SVMRecipe) repair(setter string, kind repairKind) SVMRecipe {
-	r.require(r.method.Repair == unrepaired || r.method.Repair == kind, setter, "",
-		fmt.Sprintf("this machine already has the repair %q: start from SVC or SVR, and choose one", r.method.Repair))
-	r.method.Repair = kind
+func (r SVMRecipe) repair(setter string, kind gramstore.Repair) SVMRecipe {
+	r.require(r.o.Method.Repair == gramstore.Unrepaired || r.o.Method.Repair == kind, setter, "",
+		fmt.Sprintf("this machine already has the repair %q: start from SVC or SVR, and choose one", r.o.Method.Repair))
+	r.o.Method.Repair = kind
 	return r
 }
 
+// Fit solves the machine's dual problem on data. If the solver stalls or runs out of steps, which mostly means
+// that the features need scaling, it returns the model so far with [ErrNotConverged].
+func (r SVMRecipe) Fit(ctx context.Context, data *Data) (*SVM, error) {
+	r.start(r.o.Method.Name() != "", "krein.SVC(kernel)")
+	if err := r.checkFit(ctx, r.o.Kernel, data); err != nil {
+		return nil, err
+	}
+	record, err := svm.Fit(ctx, r.o, &data.s)
+	if record == nil {
+		return nil, err
+	}
+	return &SVM{*record}, err
+}
+
 func (r SVMRecipe) String() string {
-	text := fmt.Sprintf("%s on %v", r.method.name(), r.kernel)
-	if r.method.hasC() {
-		text += fmt.Sprintf(", C = %g", r.c)
+	text := fmt.Sprintf("%s on %v", r.o.Method.Name(), Kernel{k: r.o.Kernel})
+	if r.o.Method.HasC() {
+		text += fmt.Sprintf(", C = %g", r.o.C)
 	}
-	if r.method.hasNu() {
-		text += fmt.Sprintf(", ν = %g", r.nu)
+	if r.o.Method.HasNu() {
+		text += fmt.Sprintf(", ν = %g", r.o.Nu)
 	}
-	if r.method.is(svmfile.EpsilonSVR) {
-		text += fmt.Sprintf(", ε = %g", r.epsilon)
+	if r.o.Method.Is(svmfile.EpsilonSVR) {
+		text += fmt.Sprintf(", ε = %g", r.o.Epsilon)
 	}
-	if r.balanced {
+	if r.o.Balanced {
 		text += ", balanced"
 	}
-	for _, w := range r.classWeights {
-		text += fmt.Sprintf(", class %s × %g", w.label, w.weight)
+	for _, w := range r.o.ClassWeights {
+		text += fmt.Sprintf(", class %s × %g", w.Label, w.Factor)
 	}
-	if r.calibrated {
+	if r.o.Calibrated {
 		text += ", with probabilities"
 	}
 	return text

@@ -8,7 +8,10 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
+	"github.com/kreinlab/kreinlab/krein/internal/seeded"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -39,7 +42,7 @@ type Trainer struct {
 func (a Arch) Trainer(loss Loss) Trainer {
 	t := Trainer{arch: a, loss: loss, schedule: backprop.Schedule{Steps: 1000}, norm: 2}
 	t.keep(a.Err())
-	t.keep(loss.check())
+	t.keep(loss.Err())
 	return t
 }
 
@@ -93,7 +96,7 @@ func (t Trainer) Regularise(lambda float64) Trainer {
 
 // Norm sets the regulariser's elementwise norm, 1 ≤ p ≤ ∞. The default, 2, is Frobenius's.
 func (t Trainer) Norm(p float64) Trainer {
-	t.require(p >= 1, "Norm", p, "give p of 1 or more")
+	t.keep(check.Norm("Norm", p))
 	t.norm = p
 	return t
 }
@@ -141,7 +144,7 @@ func (t Trainer) Fit(ctx context.Context, data *Data) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	random := newRandom(t.seed)
+	random := seeded.New(t.seed)
 	net := backprop.Initial(t.arch.a, random)
 	if t.start != nil {
 		copy(net.Params, t.start.r.Net.Params)
@@ -184,22 +187,22 @@ func (t Trainer) prepare(ctx context.Context, data *Data) (p backprop.Problem, r
 	if t.keep(t.arch.checkMemory(ctx, otherCopies+t.arch.a.Shards(data.Len()))); t.err != nil {
 		return p, r, t.err
 	}
-	r.Inputs = inputs{Width: t.arch.Inputs()}
+	r.Inputs = dataset.Inputs{Width: t.arch.Inputs()}
 	if t.start != nil {
 		r.Inputs = t.start.r.Inputs
 	}
-	p = backprop.Problem{Y: data.y, Loss: t.loss.f, Lambda: t.lambda, Norm: t.norm, Shares: data.shares()}
-	if p.X, err = r.Inputs.features(data); err != nil {
+	p = backprop.Problem{Y: data.s.Y, Loss: t.loss.f, Lambda: t.lambda, Norm: t.norm, Shares: data.s.Shares()}
+	if p.X, err = r.Inputs.Features(&data.s); err != nil {
 		return p, r, err
 	}
 	if r.Inputs.Names == nil {
-		r.Inputs.Names = data.names
+		r.Inputs.Names = data.s.Names
 	}
 	outputs := t.arch.a.Outputs()
-	if !t.classify && !t.loss.needsClasses() && outputs == 1 && data.labels == nil {
+	if !t.classify && !t.loss.needsClasses() && outputs == 1 && !data.HasTextLabels() {
 		return p, r, nil
 	}
-	classes, index, err := data.classify()
+	classes, index, err := data.s.Classify()
 	if err != nil {
 		return p, r, err
 	}
@@ -214,18 +217,6 @@ func (t Trainer) prepare(ctx context.Context, data *Data) (p backprop.Problem, r
 	}
 	r.Classes, r.Logits = classes, p.Loss.Kind == loss.CrossEntropy || p.Loss.Kind == loss.Logistic && outputs == 1
 	return p, r, checkOutputs(outputs, classes)
-}
-
-// shares returns the sample weights scaled to sum to 1.
-func (d *Data) shares() []float64 {
-	shares, total := make([]float64, d.Len()), 0.0
-	for i := range shares {
-		total += d.weight(i)
-	}
-	for i := range shares {
-		shares[i] = d.weight(i) / total
-	}
-	return shares
 }
 
 func (t Trainer) String() string {

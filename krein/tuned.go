@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
 // Tuned is a fitted [Search]: the best recipe's model, with the scores that chose it.
@@ -83,8 +84,8 @@ func (g *Grid) Best() int { return g.r.Best }
 // Position returns the number of a cell's value on each axis.
 func (g *Grid) Position(cell int) []int { return gridPosition(g.r.Axes, cell) }
 
-// Metric returns the name of what was measured.
-func (g *Grid) Metric() string { return g.r.Metric }
+// Metric returns what was measured.
+func (g *Grid) Metric() Metric { return metricNamed(g.r.Metric) }
 
 func (g *Grid) String() string {
 	var header []string
@@ -105,7 +106,7 @@ func (g *Grid) String() string {
 		}
 		table = append(table, append(row, strings.TrimSpace(score+" "+result.Note)))
 	}
-	return alignColumns(table)
+	return words.Table(table)
 }
 
 func gridSize(axes []GridAxis) int {

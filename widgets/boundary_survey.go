@@ -3,12 +3,9 @@ package widgets
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/widgets/internal/contour"
@@ -150,7 +147,7 @@ func (t *terrain) readLabels(verdicts []verdict) {
 	if len(verdicts) > 0 {
 		t.measured = len(values) > 2 && !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.Classes != nil })
 	} else {
-		t.measured = len(values) > 10 && plane.Numeric(t.data) && (len(values) > 30 || !allWhole(values))
+		t.measured = len(values) > 10 && !t.data.HasTextLabels() && (len(values) > 30 || !allWhole(values))
 	}
 	if t.measured {
 		return
@@ -169,7 +166,7 @@ func (t *terrain) readLabels(verdicts []verdict) {
 
 // trace finds the model's boundary. A regressor on two numeric labels changes its answer halfway between them.
 func (t *terrain) trace(ctx context.Context, model krein.Model, v *verdict) (err error) {
-	if values := t.data.Classes(); v.Classes == nil && len(values) == 2 && plane.Numeric(t.data) {
+	if values := t.data.Classes(); v.Classes == nil && len(values) == 2 && !t.data.HasTextLabels() {
 		v.threshold = (values[0] + values[1]) / 2
 	}
 	switch {
@@ -220,52 +217,6 @@ func (t *terrain) scores(ctx context.Context, model krein.Model, v verdict) []st
 		}
 	}
 	return parts
-}
-
-// supportVectors returns the model's support vectors, or nil if it has none in the space of the data.
-func (t *terrain) supportVectors(ctx context.Context, model krein.Model) *krein.Data {
-	switch m := model.(type) {
-	case *krein.Tuned[*krein.SVM]:
-		return t.supportVectors(ctx, m.Model())
-	case interface{ SupportVectors() *krein.Data }:
-		if vectors := m.SupportVectors(); vectors != nil && !vectors.IsGram() && vectors.Width() == t.data.Width() {
-			return vectors
-		}
-	case *krein.Separator: // it keeps row numbers, which hold for this data only if those rows are on the margins
-		vectors := t.data.Rows(m.Support()...)
-		prediction, err := m.Predict(ctx, vectors)
-		if err == nil && len(prediction.Classes()) == 2 &&
-			!slices.ContainsFunc(mat.Col(nil, 0, prediction.Scores()), func(s float64) bool { return math.Abs(math.Abs(s)-1) > 1e-3 }) {
-			return vectors
-		}
-	}
-	return nil
-}
-
-// findSupport notes which of the drawn points are support vectors of the model, and counts them all.
-func (t *terrain) findSupport(ctx context.Context, model krein.Model, v *verdict) []string {
-	vectors := t.supportVectors(ctx, model)
-	if vectors == nil || vectors.Len() == 0 {
-		return nil
-	}
-	// A calibrated machine scores log-odds, whose levels ±1 are not its margins.
-	v.margins = len(v.Classes) == 2 && !v.Calibrated && !strings.HasPrefix(nameOf(model), "One-class")
-	supports := map[contour.Point]bool{}
-	x, y := t.plane.Project(vectors)
-	for i := range x {
-		supports[contour.Point{X: x[i], Y: y[i]}] = true
-	}
-	var marks []int
-	for i := range t.points.x {
-		if supports[contour.Point{X: t.points.x[i], Y: t.points.y[i]}] {
-			marks = append(marks, i)
-		}
-	}
-	if len(marks) > 100 && len(marks) > len(t.points.x)*3/4 { // rings on nearly every point would only hide them
-		return []string{count(vectors.Len(), "support vector") + ", not ringed"}
-	}
-	v.support = t.points.pick(marks)
-	return []string{count(vectors.Len(), "support vector")}
 }
 
 func (c cloud) pick(marks []int) cloud {

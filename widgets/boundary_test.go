@@ -131,3 +131,19 @@ func TestSlicesAndSamplesAreOwnedUpTo(t *testing.T) {
 		named(t, f.Panels[0], class)
 	}
 }
+
+func TestSupportVectorsShowThroughPipelinesAndSearches(t *testing.T) {
+	ctx, data := t.Context(), krein.Moons(40, 0.1, 1)
+	svc, costs := krein.SVC(krein.RBF(1)), krein.Axis("C", 10.0)
+	scaled := krein.Must(krein.Pipeline(krein.Standardise(), svc.C(10)).Fit(ctx, data))
+	outer := krein.Must(krein.Search(costs, func(c float64) krein.PipelineRecipe[*krein.SVM] {
+		return krein.Pipeline(krein.Standardise(), svc.C(c))
+	}).Fit(ctx, data))
+	inner := krein.Must(krein.Pipeline(krein.Standardise(), krein.Search(costs, svc.C)).Fit(ctx, data))
+	want := gather(mat.Col(nil, 0, data.X()), scaled.Model().Support())
+	for i, p := range arranged(t, Boundary(data, scaled, outer, inner)).Panels {
+		if rings := named(t, p, "support vectors"); !slices.Equal(rings.X, want) {
+			t.Errorf("panel %d: the rings are at x = %v, not %v", i, rings.X, want)
+		}
+	}
+}

@@ -102,13 +102,13 @@ func TestPlaygroundIsOneFit(t *testing.T) {
 	}
 
 	train, _ := krein.Standardise().FitApply(few().Split(0.3, 1))
-	train = krein.Must(Edit(train, nil, Point{1.5, -1, "versicolor"}))
+	train = train.Append(krein.Must(krein.FromRows([][]float64{{1.5, -1}}, nil)).WithTextLabels([]string{"versicolor"}))
 	arch := krein.Inputs(2).Dense(8, krein.Tanh()).Dense(2, krein.Tanh()).Dense(1, krein.Identity()).Bias()
 	net := krein.Must(arch.Trainer(krein.LogisticLoss()).Adam().Rate(0.02).Seed(1).Steps(steps).Fit(t.Context(), train))
 	if !mat.Equal(net.Weights()[0], p.state.Net.Weights()[0]) {
 		t.Error("the network is not what one call of Fit gives")
 	}
-	wantText(t, "the code", p.view.Code, fmt.Sprintf("Steps(%d)", steps), `widgets.Point{X: 1.5, Y: -1, Class: "versicolor"}`)
+	wantText(t, "the code", p.view.Code, fmt.Sprintf("Steps(%d)", steps), `krein.FromRows([][]float64{{1.5, -1}}, nil)`, `WithTextLabels([]string{"versicolor"})`)
 
 	p.send(console.Event{Click: &console.Click{X: 1.505, Y: -1, Reach: 0.01}},
 		console.Event{Click: &console.Click{X: train.X().At(3, 0), Y: train.X().At(3, 1), Reach: 1e-9}})

@@ -70,10 +70,3 @@ func ExampleCheckClose() {
 	// Output:
 	// ✓ 22/7 is near π: 3.142857143 against 3.141592654 (off by 0.0013, 0.0031 allowed)
 }
-
-func ExampleEdit() {
-	edited := krein.Must(widgets.Edit(krein.Moons(4, 0, 1), []int{0, 2}, widgets.Point{X: 0, Y: 1, Class: "-1"}))
-	fmt.Println(edited.Y())
-	// Output:
-	// [1 1 -1]
-}

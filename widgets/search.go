@@ -43,7 +43,7 @@ func Search(grid *krein.Grid) Layout {
 	size, scale := len(rows.Values)*len(cols.Values), scaleFor(means)
 	for first := 0; first < len(means); first += size {
 		scores := mat.NewDense(len(rows.Values), len(cols.Values), means[first:first+size])
-		c := heatmap("Grid search", scores, rows.Values, cols.Values, grid.Metric(), scale).XLabel(cols.Name).YLabel(rows.Name)
+		c := heatmap("Grid search", scores, rows.Values, cols.Values, grid.Metric().String(), scale).XLabel(cols.Name).YLabel(rows.Name)
 		if len(axes) > 2 {
 			c = c.Title(axes[0].Name + " = " + axes[0].Values[first/size])
 		}
@@ -57,7 +57,7 @@ func Search(grid *krein.Grid) Layout {
 
 func searchCurve(grid *krein.Grid, means, spreads []float64) Chart {
 	axis := grid.Axes()[0]
-	c := Plot("Grid search").YLabel(grid.Metric())
+	c := Plot("Grid search").YLabel(grid.Metric().String())
 	c.panel.X = namedAxis(axis.Name, axis.Values)
 	const name = "mean ± standard deviation over folds"
 	c = c.Line(name, nil, means).ErrorBars(name, nil, means, spreads)

@@ -145,7 +145,7 @@ func TestClassBoundsAgreeWithTheKernels(t *testing.T) {
 	path := krein.Must(arch.WithWeights([]mat.Matrix{mat.NewDense(3, 2, []float64{0.5, 0, 0, 0, 0, 0}), mat.NewDense(1, 3, []float64{2, 0, 0})}, nil))
 	class := theory.Networks(arch).Radius(0.5, 2)
 	wantClose(t, "the associated bound", krein.Must(class.AssociatedBound(ctx, data)),
-		krein.Must(theory.KernelBound(ctx, arch.Kernel().Associated(), krein.Must(path.AssociatedNorm(0)), data)), 1e-12)
+		krein.Must(theory.KernelBound(ctx, arch.Kernel().Associated(), krein.Must(path.SquaredAssociatedNorm(0)), data)), 1e-12)
 	wantClose(t, "(26)", krein.Must(class.Bound26AsPrinted(ctx, data)),
 		krein.Must(theory.Bound24AsPrinted(ctx, arch.Kernel(), krein.Must(theory.BoundNorm(path, 2)).Mean, data)), 1e-12)
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/krein/internal/capacity"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
@@ -40,24 +41,24 @@ func Networks(arch krein.Arch) Class {
 func (c Class) Radius(radii ...float64) Class {
 	depth := len(c.arch.Layers())
 	for _, radius := range radii {
-		c.err = cmp.Or(c.err, needPositive("Radius", radius))
+		c.err = cmp.Or(c.err, check.Positive("Radius", radius))
 	}
 	if c.radii = slices.Clone(radii); len(radii) == 1 {
 		c.radii = slices.Repeat(radii, depth)
 	}
-	c.err = cmp.Or(c.err, need(len(c.radii) == depth, "Radius", radii, fmt.Sprintf("give one radius, or one for each of the %d layers", depth)))
+	c.err = cmp.Or(c.err, check.That(len(c.radii) == depth, "Radius", radii, fmt.Sprintf("give one radius, or one for each of the %d layers", depth)))
 	return c
 }
 
 // Norm sets the entrywise norm, 1 ≤ p ≤ +Inf. The default, 2, is Frobenius's.
 func (c Class) Norm(p float64) Class {
-	c.norm, c.err = p, cmp.Or(c.err, needNorm("Norm", p))
+	c.norm, c.err = p, cmp.Or(c.err, check.Norm("Norm", p))
 	return c
 }
 
 // Draws sets how many sets of signs [Class.Estimate] draws, at least 2. The default is 100.
 func (c Class) Draws(n int) Class {
-	c.search.Draws, c.err = n, cmp.Or(c.err, needAtLeast("Draws", n, 2))
+	c.search.Draws, c.err = n, cmp.Or(c.err, check.AtLeast("Draws", n, 2))
 	return c
 }
 
@@ -65,7 +66,7 @@ func (c Class) Draws(n int) Class {
 // how many steps from each. The defaults are 2 and 60.
 func (c Class) Effort(starts, steps int) Class {
 	c.search.Starts, c.search.Steps = starts, steps
-	c.err = cmp.Or(c.err, needAtLeast("Effort", starts, 1), needAtLeast("Effort", steps, 1))
+	c.err = cmp.Or(c.err, check.AtLeast("Effort", starts, 1), check.AtLeast("Effort", steps, 1))
 	return c
 }
 

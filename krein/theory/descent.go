@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/margin"
 )
@@ -61,41 +61,41 @@ func (d Descent) Bias() Descent {
 }
 
 // Normalised takes the steps w ← w + η·d, where d is −∇L divided by the sum of the rows' −∂L/∂u. Under the exponential
-// loss d = Zᵀ·softmax(−Zw), for the rows z = y·φ. It replaces [Descent.Momentum].
+// loss d = Zᵀ·softmax(−Zw), for the rows z = y·φ. It replaces [Descent.NormalisedMomentum].
 func (d Descent) Normalised() Descent {
 	d.method = margin.Normalised
 	return d
 }
 
-// Momentum adds momentum to the normalised step: m ← (t−1)/t·(m + d), then w ← w + η·(m + d), from t = 1 and m = 0.
-func (d Descent) Momentum() Descent {
+// NormalisedMomentum adds momentum to the normalised step: m ← (t−1)/t·(m + d), then w ← w + η·(m + d), from t = 1
+// and m = 0.
+func (d Descent) NormalisedMomentum() Descent {
 	d.method = margin.Momentum
 	return d
 }
 
 // Steps sets the number of steps, at least 1.
 func (d Descent) Steps(n int) Descent {
-	d.steps, d.err = n, cmp.Or(d.err, needAtLeast("Steps", n, 1))
+	d.steps, d.err = n, cmp.Or(d.err, check.AtLeast("Steps", n, 1))
 	return d
 }
 
 // StepSize sets η > 0, which applies to the summed loss. With R = max ‖z‖, the default is 1/R² for the normalised
 // methods. For plain descent it is half of [Descent.StepBound], or 1/(R²·max(1, L(w(0)))) under the exponential loss.
 func (d Descent) StepSize(eta float64) Descent {
-	d.stepSize, d.err = eta, cmp.Or(d.err, needPositive("StepSize", eta))
+	d.stepSize, d.err = eta, cmp.Or(d.err, check.Positive("StepSize", eta))
 	return d
 }
 
 // From starts at w, laid out as [krein.Separator.Weights] is.
 func (d Descent) From(w []float64) Descent {
-	finite := !slices.ContainsFunc(w, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-	d.start, d.err = slices.Clone(w), cmp.Or(d.err, need(finite && len(w) > 0, "From", w, "give finite weights"))
+	d.start, d.err = slices.Clone(w), cmp.Or(d.err, check.That(check.AllFinite(w) && len(w) > 0, "From", w, "give finite weights"))
 	return d
 }
 
 // RecordEvery records steps n, 2n, … and the last. The default is ten steps to each power of ten, evenly spaced in log t.
 func (d Descent) RecordEvery(n int) Descent {
-	d.every, d.err = n, cmp.Or(d.err, needAtLeast("RecordEvery", n, 1))
+	d.every, d.err = n, cmp.Or(d.err, check.AtLeast("RecordEvery", n, 1))
 	return d
 }
 
@@ -179,7 +179,7 @@ func (d Descent) recorded(ctx context.Context, weights int) ([]int, error) {
 
 func (d Descent) problem(ctx context.Context, features *krein.Data) (p margin.Problem, err error) {
 	_, known, multiClass := marginLoss(d.loss)
-	if err := cmp.Or(need(known, "Descend", d.loss, "give the logistic, cross-entropy, exponential or sigmoidal loss"), d.err); err != nil {
+	if err := cmp.Or(check.That(known, "Descend", d.loss, "give the logistic, cross-entropy, exponential or sigmoidal loss"), d.err); err != nil {
 		return p, err
 	}
 	if p.X, err = featuresOf(ctx, features); err != nil {

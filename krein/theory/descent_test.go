@@ -19,7 +19,7 @@ import (
 func ExampleDescend() {
 	features := krein.Cluster(50, 0.4, 1)
 	descent := theory.Descend(krein.LogisticLoss()).Bias().Steps(10000)
-	for _, d := range []theory.Descent{descent, descent.Momentum()} {
+	for _, d := range []theory.Descent{descent, descent.NormalisedMomentum()} {
 		path := krein.Must(d.Run(context.Background(), features))
 		fmt.Printf("%v: %.0f°\n", d, path.Angle[len(path.Angle)-1])
 	}
@@ -78,7 +78,7 @@ func TestResidualHasItsLimit(t *testing.T) {
 func TestMomentumFollowsItsRecurrence(t *testing.T) {
 	z := mat.NewDense(3, 2, []float64{0.6, 0.8, 0.5, -0.2, 0.1, 0.3})
 	data := krein.Must(krein.NewData(mat.NewDense(3, 2, []float64{0.6, 0.8, -0.5, 0.2, 0.1, 0.3}), []float64{1, -1, 1}))
-	path := krein.Must(theory.Descend(krein.ExponentialLoss()).Momentum().Steps(20).RecordEvery(1).Run(t.Context(), data))
+	path := krein.Must(theory.Descend(krein.ExponentialLoss()).NormalisedMomentum().Steps(20).RecordEvery(1).Run(t.Context(), data))
 	w, m := make([]float64, 2), make([]float64, 2)
 	for step, got := range path.Weights {
 		d, sum := make([]float64, 2), 0.0

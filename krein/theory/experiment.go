@@ -11,20 +11,24 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // DataSet names one of the data sets of Zhang and Liao's experiment. The paper gives no generators, so these are ours.
-type DataSet string
+type DataSet int
 
 // The data sets. The paper's text names Cluster, Moons and Fan, and its table Cluster, Round and Fan.
 const (
-	Cluster DataSet = "Cluster" // krein.Cluster with noise 0.25
-	Moons   DataSet = "Moons"   // krein.Moons with noise 0.05
-	Round   DataSet = "Round"   // krein.Round without noise
-	Fan     DataSet = "Fan"     // krein.Fan without noise
+	Cluster DataSet = iota + 1 // krein.Cluster with noise 0.25
+	Moons                      // krein.Moons with noise 0.05
+	Round                      // krein.Round without noise
+	Fan                        // krein.Fan without noise
 )
 
+func (s DataSet) String() string { return cmp.Or(dataSets[s].name, fmt.Sprintf("data set %d", int(s))) }
+
 type dataSet struct {
+	name     string
 	generate func(n int, noise float64, seed uint64) *krein.Data
 	noise    float64 // 0 if the generator is uniform on the plane's region and labels all of it
 	steps    int     // chosen, like the rate and the momentum, from the training loss alone
@@ -32,10 +36,10 @@ type dataSet struct {
 }
 
 var dataSets = map[DataSet]dataSet{
-	Cluster: {krein.Cluster, 0.25, 100, Scores{Network: 1, SVM: 1}},
-	Moons:   {krein.Moons, 0.05, 500, Scores{}},
-	Round:   {krein.Round, 0, 1500, Scores{Network: 0.9935, SVM: 0.9617}},
-	Fan:     {krein.Fan, 0, 3000, Scores{Network: 0.9983, SVM: 0.9827}},
+	Cluster: {"Cluster", krein.Cluster, 0.25, 100, Scores{Network: 1, SVM: 1}},
+	Moons:   {"Moons", krein.Moons, 0.05, 500, Scores{}},
+	Round:   {"Round", krein.Round, 0, 1500, Scores{Network: 0.9935, SVM: 0.9617}},
+	Fan:     {"Fan", krein.Fan, 0, 3000, Scores{Network: 0.9983, SVM: 0.9827}},
 }
 
 const (
@@ -64,20 +68,20 @@ func DecisionBoundaries(set DataSet) Experiment {
 
 // Rows sets the number of training rows, at least 20.
 func (e Experiment) Rows(n int) Experiment {
-	e.rows, e.err = n, cmp.Or(e.err, needAtLeast("Rows", n, 20))
+	e.rows, e.err = n, cmp.Or(e.err, check.AtLeast("Rows", n, 20))
 	return e
 }
 
 // Width sets the number of ReLU units.
 func (e Experiment) Width(n int) Experiment {
-	e.width, e.err = n, cmp.Or(e.err, needAtLeast("Width", n, 1))
+	e.width, e.err = n, cmp.Or(e.err, check.AtLeast("Width", n, 1))
 	return e
 }
 
 // Steps sets the number of training steps. The default is 100 for Cluster, 500 for Moons, 1,500 for Round and
 // 3,000 for Fan.
 func (e Experiment) Steps(n int) Experiment {
-	e.steps, e.err = n, cmp.Or(e.err, needAtLeast("Steps", n, 0))
+	e.steps, e.err = n, cmp.Or(e.err, check.AtLeast("Steps", n, 0))
 	return e
 }
 
@@ -125,7 +129,7 @@ func (s Scores) String() string {
 type Outcome struct {
 	Train, Test *krein.Data
 	Network     *krein.Network
-	Machine     Machine // the best of the four common kernels
+	Winner      Winner // the best of the four common kernels
 
 	Scores Scores // on 600 points, as in Table I
 	Fine   Scores // on 20,000 other points, which resolve what 600 cannot
@@ -138,7 +142,7 @@ type Outcome struct {
 // Run trains both models and scores them. If an SVM misses its tolerance, the outcome comes with [krein.ErrNotConverged].
 func (e Experiment) Run(ctx context.Context) (*Outcome, error) {
 	set, known := dataSets[e.set]
-	if err := cmp.Or(need(known, "DecisionBoundaries", e.set, "give theory.Cluster, Moons, Round or Fan"), e.err); err != nil {
+	if err := cmp.Or(check.That(known, "DecisionBoundaries", e.set, "give theory.Cluster, Moons, Round or Fan"), e.err); err != nil {
 		return nil, err
 	}
 	o := &Outcome{Train: e.sample(e.rows, trainStream), Test: e.sample(testRows, testStream), Paper: set.paper, experiment: e}
@@ -160,7 +164,7 @@ func (e Experiment) Run(ctx context.Context) (*Outcome, error) {
 		}
 	}
 	var unconverged error
-	if o.Machine, unconverged = o.refit(ctx, best); o.Machine.SVM == nil {
+	if o.Winner, unconverged = o.refit(ctx, best); o.Winner.SVM == nil {
 		return nil, unconverged
 	}
 	if o.Scores, err = o.score(ctx, testRows, testStream); err != nil {
@@ -173,7 +177,7 @@ func (e Experiment) Run(ctx context.Context) (*Outcome, error) {
 }
 
 func (o *Outcome) String() string {
-	return fmt.Sprintf("%v\n  %v\n  the SVM: %v", o.experiment, o.Scores, o.Machine)
+	return fmt.Sprintf("%v\n  %v\n  the SVM: %v", o.experiment, o.Scores, o.Winner)
 }
 
 func (o *Outcome) check() error {
@@ -238,13 +242,13 @@ func (o *Outcome) score(ctx context.Context, n int, stream uint64) (s Scores, er
 	if s.Network, err = krein.Accuracy().Of(ctx, o.Network, fresh); err != nil {
 		return s, err
 	}
-	if s.SVM, err = krein.Accuracy().Of(ctx, o.Machine.SVM, fresh); err != nil {
+	if s.SVM, err = krein.Accuracy().Of(ctx, o.Winner.SVM, fresh); err != nil {
 		return s, err
 	}
 	seen, err := o.asNetworkSees(ctx, n, stream)
 	if err != nil {
 		return s, err
 	}
-	s.Agreement, err = krein.Accuracy().Of(ctx, o.Machine.SVM, seen)
+	s.Agreement, err = krein.Accuracy().Of(ctx, o.Winner.SVM, seen)
 	return s, err
 }

@@ -20,7 +20,7 @@ var printTable = flag.Bool("table", false, "reproduce Table I at the paper's siz
 
 func ExampleDecisionBoundaries() {
 	outcome := krein.Must(theory.DecisionBoundaries(theory.Cluster).Rows(200).Width(50).Run(context.Background()))
-	fmt.Println(outcome.Scores.Network, outcome.Scores.SVM, outcome.Machine)
+	fmt.Println(outcome.Scores.Network, outcome.Scores.SVM, outcome.Winner)
 	// Output: 1 1 linear, C = 0.1
 }
 
@@ -66,7 +66,7 @@ func scoresOf(t *testing.T, model krein.Model, data *krein.Data) []float64 {
 func TestExperimentAtASmallSize(t *testing.T) {
 	o := krein.Must(theory.DecisionBoundaries(theory.Round).Rows(200).Width(50).Steps(300).Run(t.Context()))
 	var right, rightSVM, agree float64
-	net, svm := scoresOf(t, o.Network, o.Test), scoresOf(t, o.Machine.SVM, o.Test)
+	net, svm := scoresOf(t, o.Network, o.Test), scoresOf(t, o.Winner.SVM, o.Test)
 	for i, y := range o.Test.Y() {
 		for count, product := range map[*float64]float64{&right: y * net[i], &rightSVM: y * svm[i], &agree: net[i] * svm[i]} {
 			if product > 0 {
@@ -86,7 +86,7 @@ func TestExperimentAtASmallSize(t *testing.T) {
 		t.Error("the hidden plane's line is not the network's boundary")
 	}
 	plane := krein.Must(o.KernelPlane(t.Context()))
-	wantClose(t, "the share", plane.Share, stat.RSquaredFrom(scoresOf(t, plane.Line, plane.Train), scoresOf(t, o.Machine.SVM, o.Train), nil), 1e-6)
+	wantClose(t, "the share", plane.Share, stat.RSquaredFrom(scoresOf(t, plane.Line, plane.Train), scoresOf(t, o.Winner.SVM, o.Train), nil), 1e-6)
 
 	if testing.Short() {
 		return
@@ -95,7 +95,7 @@ func TestExperimentAtASmallSize(t *testing.T) {
 	for _, rival := range krein.Must(o.Rivals(t.Context())) {
 		agreement[rival.Family] = rival.Agreement
 	}
-	if len(agreement) != 10 || agreement[o.Machine.Family] != o.Fine.Agreement || agreement["linear"] > 0.75 || agreement["trained hidden layer"] < 0.95 {
+	if len(agreement) != 10 || agreement[o.Winner.Family] != o.Fine.Agreement || agreement["linear"] > 0.75 || agreement["trained hidden layer"] < 0.95 {
 		t.Error(agreement)
 	}
 }
@@ -106,14 +106,14 @@ func TestKernelPlaneOfALinearMachineLosesNothing(t *testing.T) {
 	experiment := theory.DecisionBoundaries(theory.Cluster).Rows(60).Width(8).Cached()
 	first, again := krein.Must(experiment.Run(t.Context())), krein.Must(experiment.Run(t.Context()))
 	plane := krein.Must(again.KernelPlane(t.Context()))
-	if first.Fine != again.Fine || !floats.EqualApprox(scoresOf(t, plane.Line, plane.Test), scoresOf(t, first.Machine.SVM, first.Test), 1e-9) {
+	if first.Fine != again.Fine || !floats.EqualApprox(scoresOf(t, plane.Line, plane.Test), scoresOf(t, first.Winner.SVM, first.Test), 1e-9) {
 		t.Error(first, again, plane)
 	}
 }
 
 func TestExperimentErrorsNameTheCause(t *testing.T) {
 	for want, err := range map[string]error{
-		"DecisionBoundaries(Rings)": second(theory.DecisionBoundaries("Rings").Run(t.Context())),
+		"DecisionBoundaries(data set 9)": second(theory.DecisionBoundaries(9).Run(t.Context())),
 		"Rows(3)":                   second(theory.DecisionBoundaries(theory.Fan).Rows(3).Run(t.Context())),
 		"Momentum(1)":               second(theory.DecisionBoundaries(theory.Fan).Momentum(1).Run(t.Context())),
 		"Experiment.Run":            second(new(theory.Outcome).Rivals(t.Context())),

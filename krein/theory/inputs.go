@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"reflect"
 
 	"gonum.org/v1/gonum/mat"
@@ -16,26 +14,6 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 )
-
-// need returns the error "setter(value): advice" unless ok.
-func need(ok bool, setter string, value any, advice string) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf("%s(%v): %s", setter, value, advice)
-}
-
-func needAtLeast(setter string, value, least int) error {
-	return need(value >= least, setter, value, fmt.Sprintf("give %d or more", least))
-}
-
-func needPositive(setter string, value float64) error {
-	return need(value > 0 && value <= math.MaxFloat64, setter, value, "give a finite number above 0")
-}
-
-func needNorm(setter string, p float64) error {
-	return need(p >= 1, setter, p, "give a norm's p from 1 to +Inf; 2 is Frobenius's")
-}
 
 // checkRows reports data that is not a plain set of rows, each counted once.
 func checkRows(data *krein.Data) error {

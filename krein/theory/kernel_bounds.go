@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // KernelBound bounds the empirical Rademacher complexity of the functions f = Σ αᵢ·K(xᵢ,·) with |αᵀKα| ≤ radius.
@@ -17,7 +18,7 @@ import (
 // class holds every multiple of a neutral function, and the bound and the complexity are +Inf.
 // With [krein.Kernel.Associated] it bounds the flat networks that have ⟨w,w⟩_|g| ≤ radius.
 func KernelBound(ctx context.Context, kernel krein.Kernel, radius float64, data *krein.Data) (float64, error) {
-	if err := cmp.Or(needPositive("KernelBound", radius), checkRows(data)); err != nil {
+	if err := cmp.Or(check.Positive("KernelBound", radius), checkRows(data)); err != nil {
 		return 0, err
 	}
 	spectrum, err := kernel.Spectrum(ctx, data)
@@ -33,7 +34,7 @@ func KernelBound(ctx context.Context, kernel krein.Kernel, radius float64, data 
 // Bound24AsPrinted returns radius·√(Σ K(xᵢ,xᵢ)) / N, which Theorem 5 gives for the class of [KernelBound].
 // It guarantees nothing. It is an error if a K(xᵢ,xᵢ) is negative, which the theorem rules out.
 func Bound24AsPrinted(ctx context.Context, kernel krein.Kernel, radius float64, data *krein.Data) (float64, error) {
-	if err := cmp.Or(needPositive("Bound24AsPrinted", radius), checkRows(data)); err != nil {
+	if err := cmp.Or(check.Positive("Bound24AsPrinted", radius), checkRows(data)); err != nil {
 		return 0, err
 	}
 	trace := 0.0
@@ -60,8 +61,8 @@ func Bound24AsPrinted(ctx context.Context, kernel krein.Kernel, radius float64, 
 // It is an error unless c, b and epsilon are finite and above 0, and 0 < delta < 1.
 func SampleSize(c, b, epsilon, delta float64) (float64, error) {
 	const name = "SampleSize"
-	err := cmp.Or(needPositive(name, c), needPositive(name, b), needPositive(name, epsilon),
-		need(delta > 0 && delta < 1, name, delta, "give a delta between 0 and 1"))
+	err := cmp.Or(check.Positive(name, c), check.Positive(name, b), check.Positive(name, epsilon),
+		check.That(delta > 0 && delta < 1, name, delta, "give a delta between 0 and 1"))
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/krein/internal/capacity"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // Penalties are the sizes of a network's d weight matrices. Biases do not count.
@@ -25,7 +26,7 @@ func (p Penalties) String() string {
 // Penalty measures a network's weights in the entrywise p-norm, for 1 ≤ p ≤ +Inf. With p = 2 it is Frobenius's.
 func Penalty(net *krein.Network, p float64) (Penalties, error) {
 	weights, err := weightsOf(net)
-	if err = cmp.Or(err, needNorm("Penalty", p)); err != nil {
+	if err = cmp.Or(err, check.Norm("Penalty", p)); err != nil {
 		return Penalties{}, err
 	}
 	out := Penalties{Layers: capacity.LayerNorms(weights, p)}
@@ -39,7 +40,7 @@ func Penalty(net *krein.Network, p float64) (Penalties, error) {
 // It is an error if a layer's weights are all 0, or if a hidden activation is not ReLU, leaky ReLU or the identity.
 func Balance(net *krein.Network, p float64) (*krein.Network, error) {
 	weights, err := weightsOf(net)
-	if err = cmp.Or(err, needNorm("Balance", p)); err != nil {
+	if err = cmp.Or(err, check.Norm("Balance", p)); err != nil {
 		return nil, err
 	}
 	factors, err := capacity.BalancingFactors(weights, p)
@@ -72,14 +73,14 @@ func (b NormBounds) String() string {
 // hypotheses: it needs one output, no biases, and activations among the identity, ReLU, leaky ReLU, tanh and erf.
 func BoundNorm(net *krein.Network, p float64) (NormBounds, error) {
 	weights, err := weightsOf(net)
-	if err = cmp.Or(err, needNorm("BoundNorm", p)); err != nil {
+	if err = cmp.Or(err, check.Norm("BoundNorm", p)); err != nil {
 		return NormBounds{}, err
 	}
 	var b NormBounds
 	if b.L, b.M, err = capacity.Constants(weights.Arch, p); err != nil {
 		return NormBounds{}, err
 	}
-	if b.Exact, err = net.KreinNorm(0); err != nil {
+	if b.Exact, err = net.SquaredKreinNorm(0); err != nil {
 		return NormBounds{}, err
 	}
 	arithmetic, geometric := capacity.Means(capacity.LayerNorms(weights, p))

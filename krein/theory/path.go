@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/margin"
 )
 
@@ -56,7 +57,7 @@ func newPath(recipe Descent, eta float64, features *krein.Data, separator *krein
 // Model returns the last layer at Steps[i], as a network of one linear layer on the features.
 // It is an error if there is no such entry.
 func (p *Path) Model(i int) (*krein.Network, error) {
-	if err := need(i >= 0 && i < len(p.Weights), "Model", i, fmt.Sprintf("give an index from 0 to %d", len(p.Weights)-1)); err != nil {
+	if err := check.That(i >= 0 && i < len(p.Weights), "Model", i, fmt.Sprintf("give an index from 0 to %d", len(p.Weights)-1)); err != nil {
 		return nil, err
 	}
 	return linearLayer(p.Weights[i], p.recipe.bias, p.features)

@@ -47,7 +47,7 @@ func (o *Outcome) KernelPlane(ctx context.Context) (p Plane, err error) {
 	if err := o.check(); err != nil {
 		return p, err
 	}
-	pca, err := fit(ctx, o.experiment, krein.KernelPCA(o.Machine.SVM.Kernel()).Components(leading), o.Train)
+	pca, err := fit(ctx, o.experiment, krein.KernelPCA(o.Winner.SVM.Kernel()).Components(leading), o.Train)
 	if err != nil {
 		return p, err
 	}
@@ -57,7 +57,7 @@ func (o *Outcome) KernelPlane(ctx context.Context) (p Plane, err error) {
 	if p.Test, err = pca.Transform(ctx, o.Test); err != nil {
 		return p, err
 	}
-	prediction, err := o.Machine.SVM.Predict(ctx, o.Train)
+	prediction, err := o.Winner.SVM.Predict(ctx, o.Train)
 	if err != nil {
 		return p, err
 	}

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/flat"
-	"github.com/kreinlab/kreinlab/krein/internal/series"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
@@ -31,7 +31,7 @@ func InnerProduct(metric []float64, vectors ...[]float64) (float64, error) {
 		floats.Mul(terms, v)
 	}
 	sum := floats.SumCompensated(terms)
-	if !series.Finite(sum) {
+	if !check.Finite(sum) {
 		return 0, fault.New(fault.ErrDiverged, "the product overflows: use shorter vectors")
 	}
 	return sum, nil
@@ -42,14 +42,12 @@ func checkVectors(length int, vectors ...[]float64) error {
 		if len(v) != length {
 			return fmt.Errorf("a vector has %d entries where %d are needed", len(v), length)
 		}
-		if i := slices.IndexFunc(v, notFinite); i >= 0 {
+		if i := check.FirstNonFinite(v); i >= 0 {
 			return fmt.Errorf("entry %d of a vector is %v: it must be finite", i, v[i])
 		}
 	}
 	return nil
 }
-
-func notFinite(v float64) bool { return !series.Finite(v) }
 
 // Expansion is an activation pushed forward, as in Shilton's Lemma 2:
 //
@@ -65,7 +63,7 @@ type Expansion struct {
 }
 
 // PushForward expands an activation, with its series cut after tⁿ for n = order, for vectors of dim entries.
-// It returns an error if the activation has no series, and krein.ErrTooLarge past ten million terms.
+// It returns an error if the activation has no series, and [krein.ErrTooLarge] past ten million terms.
 func PushForward(activation krein.Activation, dim, order int) (*Expansion, error) {
 	a, err := activation.Series(order)
 	if err != nil {
@@ -110,14 +108,14 @@ func (e *Expansion) Metric(mu []float64) ([]float64, error) {
 }
 
 func inRange(pushed []float64, err error) ([]float64, error) {
-	if slices.ContainsFunc(pushed, notFinite) {
+	if !check.AllFinite(pushed) {
 		return nil, fault.New(fault.ErrDiverged, "the powers of a vector overflow: shrink it, or lower the order")
 	}
 	return pushed, err
 }
 
 // Product returns the right side of (10) for the metric μ and any number of vectors. Besides the errors of Features
-// and InnerProduct, it returns krein.ErrDiverged if ((u, v, …))_μ is beyond the activation's radius of convergence.
+// and InnerProduct, it returns [krein.ErrDiverged] if ((u, v, …))_μ is beyond the activation's radius of convergence.
 func (e *Expansion) Product(mu []float64, vectors ...[]float64) (float64, error) {
 	argument, err := InnerProduct(mu, vectors...)
 	if err != nil {
@@ -152,7 +150,7 @@ func (e *Expansion) String() string {
 //	Σⱼ tⱼ ((uⱼ, v, v′, …))_μ = (( t•, u•, v•, v′•, … ))_μ•
 //
 // where u• joins the uⱼ end to end, t• repeats each tⱼ alongside its uⱼ, and v• and μ• repeat v and μ once for each j.
-// It returns μ• and the vectors in the order above. Expansion.Product of them is the right side of Lemma 2's (12).
+// It returns μ• and the vectors in the order above. [Expansion.Product] of them is the right side of Lemma 2's (12).
 // It returns an error if the lengths do not fit or an entry is not finite.
 func Stack(t []float64, u [][]float64, mu []float64, v ...[]float64) (metric []float64, vectors [][]float64, err error) {
 	if err := checkVectors(len(u), t); err != nil {

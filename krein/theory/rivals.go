@@ -86,8 +86,8 @@ func (o *Outcome) choose(ctx context.Context, f family) (choice, error) {
 	return choice{f, f.kernels[at[0]], f.costs[at[1]], grid.Cells()[grid.Best()].Mean}, nil
 }
 
-// Machine is the best SVM of a family of kernels.
-type Machine struct {
+// Winner is the best SVM of a family of kernels.
+type Winner struct {
 	Family     string
 	SVM        *krein.SVM
 	C          float64
@@ -95,36 +95,36 @@ type Machine struct {
 	Validation float64 // the cross-validated accuracy that chose it
 }
 
-func (m Machine) String() string {
+func (m Winner) String() string {
 	if m.SVM == nil {
-		return "empty machine"
+		return "empty winner"
 	}
 	return fmt.Sprintf("%v, C = %g", m.SVM.Kernel(), m.C)
 }
 
-func (o *Outcome) refit(ctx context.Context, c choice) (Machine, error) {
+func (o *Outcome) refit(ctx context.Context, c choice) (Winner, error) {
 	rows := o.rowsFor(c.family)
 	svm, err := fit(ctx, o.experiment, c.machine(c.kernel).C(c.cost), rows)
 	if err != nil {
 		err = fmt.Errorf("the %s machine: %w", c.name, err)
 	}
-	return Machine{c.name, svm, c.cost, rows.Len(), c.validation}, err
+	return Winner{c.name, svm, c.cost, rows.Len(), c.validation}, err
 }
 
-// Rival is a [Machine] held against the network, on 20,000 points uniform over the plane's region.
+// Rival is a [Winner] held against the network, on 20,000 points uniform over the plane's region.
 type Rival struct {
-	Machine
+	Winner
 	Common    bool    // it has one of the paper's four kernels, and all the training rows
 	Agreement float64 // the fraction of the points where it predicts as the network does
 	StdErr    float64 // of Agreement, from the points alone
 }
 
 func (r Rival) String() string {
-	return fmt.Sprintf("%s: agrees on %.2f%% ± %.2f%% (%v)", r.Family, 100*r.Agreement, 100*r.StdErr, r.Machine)
+	return fmt.Sprintf("%s: agrees on %.2f%% ± %.2f%% (%v)", r.Family, 100*r.Agreement, 100*r.StdErr, r.Winner)
 }
 
 // Rivals tests the paper's closing conjecture, that deeper kernels come closer to the network. It returns the best
-// machine of each family, chosen as [Outcome.Machine] is, without a look at the network's predictions:
+// machine of each family, chosen as [Outcome.Winner] is, without a look at the network's predictions:
 //
 //   - the four common kernels;
 //   - multi-layer kernels built on the arc-cosine kernel;

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/margin"
 )
 
@@ -74,7 +75,7 @@ type Track struct {
 // move, and Ŵ with them, so Theorem 1 promises nothing here. It replaces any Watch on the trainer, and returns the
 // track so far with an error that ends training.
 func TrackLastLayer(ctx context.Context, trainer krein.Trainer, data *krein.Data, every int) (*Track, error) {
-	if err := needAtLeast("TrackLastLayer", every, 1); err != nil {
+	if err := check.AtLeast("TrackLastLayer", every, 1); err != nil {
 		return nil, err
 	}
 	track := &Track{}

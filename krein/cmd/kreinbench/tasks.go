@@ -28,11 +28,11 @@ var tasks = map[string]func(context.Context, *result) error{
 	"krein":   fitting(func(j job) krein.Learner[*krein.SVM] { return svm(j, krein.KreinSVC(tanhKernel(j))) }),
 	"svc":     fitting(func(j job) krein.Learner[*krein.SVM] { return svm(j, krein.SVC(krein.RBF(j.Gamma))) }),
 	"svr":     fitting(func(j job) krein.Learner[*krein.SVM] { return svm(j, krein.SVR(krein.RBF(j.Gamma)).Epsilon(0.1)) }),
-	"nystrom ridge": fitting(func(j job) krein.Learner[*krein.NystromMachine] {
-		return nystrom(j).Ridge().Regularise(j.Lambda)
+	"nystrom ridge": fitting(func(j job) krein.Learner[*krein.Machine] {
+		return nystrom(j).Ridge().Bias().Regularise(j.Lambda)
 	}),
-	"nystrom squared hinge": fitting(func(j job) krein.Learner[*krein.NystromMachine] {
-		return nystrom(j).SquaredHinge().Regularise(j.Lambda)
+	"nystrom squared hinge": fitting(func(j job) krein.Learner[*krein.Machine] {
+		return nystrom(j).SquaredHinge().Bias().Regularise(j.Lambda)
 	}),
 	"nystrom PCA": fitting(func(j job) krein.Learner[*krein.Projection] { return nystrom(j).PCA() }),
 }
@@ -148,7 +148,7 @@ func fitting[M krein.Model](recipe func(job) krein.Learner[M]) func(context.Cont
 		switch m := any(model).(type) {
 		case *krein.SVM:
 			r.Note = fmt.Sprint(len(m.Support()), " support vectors")
-		case *krein.NystromMachine:
+		case *krein.Machine:
 			r.Job.LandmarkRows = m.Landmarks()
 		}
 		return r.answerWith(ctx, model, train)

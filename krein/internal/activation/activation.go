@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // Kind names a family of activations. The names are part of the model file format.
@@ -38,7 +40,7 @@ type Func struct {
 // Check reports a Func that cannot be evaluated.
 func (f Func) Check() error {
 	for _, p := range f.Params {
-		if math.IsNaN(p) || math.IsInf(p, 0) {
+		if !check.Finite(p) {
 			return fmt.Errorf("%v: the parameters must be finite", f)
 		}
 	}

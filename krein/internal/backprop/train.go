@@ -36,6 +36,7 @@ func Train(ctx context.Context, net *Net, p Problem, s Schedule, random *rand.Ra
 	copy(lastFinite, net.Params)
 	var history []float64
 	var reported time.Time
+	defer progress.End(ctx, task)
 
 	for step := 0; ; step++ {
 		value, gradient, err := objective.Evaluate(ctx, batches.next())
@@ -46,7 +47,6 @@ func Train(ctx context.Context, net *Net, p Problem, s Schedule, random *rand.Ra
 		const blowUp = 1e30
 		if !(math.Abs(value)+norm < math.Inf(1)) || step > 0 && value > blowUp*(1+math.Abs(history[0])) {
 			copy(net.Params, lastFinite)
-			progress.Report(ctx, progress.Event{Task: task, Done: step, Total: step})
 			return history, diverged(step, s.Rate)
 		}
 		history = append(history, value)

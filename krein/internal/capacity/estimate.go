@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/loss"
@@ -48,7 +49,8 @@ func (c Class) Fits(ctx context.Context, x rows.Set, s Search) ([]float64, error
 		all[i] = i
 	}
 	fits := make([]float64, s.Draws)
-	done := progress.Counter(ctx, "Fitting random signs", s.Draws)
+	counter := progress.Count(ctx, "Fitting random signs", s.Draws)
+	defer counter.End()
 	err := parallel.For(ctx, s.Draws, func(draw int) error {
 		random := rand.New(rand.NewPCG(s.Seed, uint64(draw)))
 		signs := make([]float64, n)
@@ -66,7 +68,7 @@ func (c Class) Fits(ctx context.Context, x rows.Set, s Search) ([]float64, error
 			}
 			fits[draw] = max(fits[draw], best)
 		}
-		done(1)
+		counter.Add(1)
 		return nil
 	})
 	return fits, err
@@ -105,7 +107,7 @@ func (a ascent) climb(random *rand.Rand, steps int, grow bool) (best float64, er
 			return 0, err
 		}
 		steepness := floats.Norm(gradient, 1)
-		if sum := value + steepness; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		if sum := value + steepness; !check.Finite(sum) {
 			return 0, fault.New(fault.ErrDiverged, "a network of the class overflows on these rows: lower the radius or standardise the features")
 		}
 		best, stuck = max(best, math.Abs(value)), steepness == 0

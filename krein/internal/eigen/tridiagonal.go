@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
@@ -36,7 +37,7 @@ func scaledCopy(a linalg.Matrix) (*tridiagonal, error) {
 	for i := range n {
 		for j, v := range a.Row(i)[:i+1] {
 			if size := math.Abs(v); !(size <= largest) {
-				if largest = size; !(size <= math.MaxFloat64) {
+				if largest = size; !check.Finite(size) {
 					return nil, fmt.Errorf("entry (%d, %d) of the matrix is %v, and eigenvalues need finite entries", i, j, v)
 				}
 			}

@@ -32,7 +32,9 @@ func (f *Form) collapse(ctx context.Context, terms Count, taylor []float64) (err
 	linear := f.shiftInputs()
 	if taylor == nil {
 		ring := series.NewRing(f.Net.Inputs, f.Cut)
-		if taylor, err = propagate(ctx, f.layers, ring, linear, progress.Counter(ctx, "flattening", units)); err != nil {
+		counter := progress.Count(ctx, "flattening", units)
+		defer counter.End()
+		if taylor, err = propagate(ctx, f.layers, ring, linear, counter.Add); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
@@ -38,7 +39,7 @@ func (f *Form) Evaluate(ctx context.Context, x rows.Set, suspect func(Point) boo
 		p.Value, p.Rounding = f.sum(values)
 		var beyondRadius bool
 		p.Exact, beyondRadius = f.forward(row)
-		if p.Error = math.Abs(p.Value - p.Exact); !series.Finite(p.Error) {
+		if p.Error = math.Abs(p.Value - p.Exact); !check.Finite(p.Error) {
 			p.Error, p.Rounding = math.Inf(1), math.Inf(1)
 		}
 		switch {
@@ -89,7 +90,7 @@ func (f *Form) divergesOnRay(ctx context.Context, x []float64) (bool, error) {
 			return true, nil
 		}
 	}
-	if !slices.ContainsFunc(f.layers[1:], func(l layer) bool { return series.Finite(series.Radius(l.f, 0)) }) {
+	if !slices.ContainsFunc(f.layers[1:], func(l layer) bool { return check.Finite(series.Radius(l.f, 0)) }) {
 		return false, nil
 	}
 	c, err := propagate(ctx, f.layers, series.NewRing(1, degree), slopes, func(int) {})
@@ -97,5 +98,5 @@ func (f *Form) divergesOnRay(ctx context.Context, x []float64) (bool, error) {
 		return false, err
 	}
 	peak := func(end int) float64 { return floats.Norm(c[end-window:end], math.Inf(1)) }
-	return !(peak(degree) <= peak(degree/2)) || !series.Finite(floats.Sum(c)), nil
+	return !(peak(degree) <= peak(degree/2)) || !check.Finite(floats.Sum(c)), nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -261,7 +262,7 @@ func TestUnderflowingMetricIsReportedAndFanInAvoidsIt(t *testing.T) {
 	net := backprop.Initial(uniformArch(activation.Erf, true, 2, 32, 32, 1), rand.New(rand.NewPCG(9, 10)))
 	for _, fanIn := range []bool{false, true} {
 		f := must(Build(t.Context(), net, Spec{Cut: 12, FanIn: fanIn, MaxTerms: DefaultMaxTerms}, nil))
-		if (f.Lost == 0) != fanIn || !series.Finite(floats.Sum(f.Weights)) {
+		if (f.Lost == 0) != fanIn || !check.Finite(floats.Sum(f.Weights)) {
 			t.Errorf("fan-in %v: %d terms lost, weights %v", fanIn, f.Lost, f.Weights)
 		}
 		if p := evaluate(f, []float64{0.1, -0.1}); p.Error > 1e-10 {

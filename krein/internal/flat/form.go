@@ -13,6 +13,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/series"
@@ -137,7 +138,7 @@ func Build(ctx context.Context, net *backprop.Net, s Spec, taylor []float64) (*F
 		return nil, err
 	}
 	for _, c := range f.coefficients {
-		if !series.Finite(c) {
+		if !check.Finite(c) {
 			return nil, fault.New(fault.ErrDiverged, "the coefficients in the %v overflow, as the series diverges but very near 0: "+
 				"cut it sooner, or train with weight decay", s)
 		}
@@ -159,14 +160,14 @@ func (f *Form) Features(x []float64) ([]float64, error) {
 		return nil, fmt.Errorf("the point has %d features, but the network takes %d", len(x), f.Net.Inputs)
 	}
 	for j, v := range x {
-		if !series.Finite(v) {
+		if !check.Finite(v) {
 			return nil, fmt.Errorf("feature %d of the point is %v: it must be finite", j, v)
 		}
 	}
 	values, features := make([]float64, f.monomials.len()), make([]float64, len(f.monomial))
 	f.monomials.evaluate(values, x)
 	for i, m := range f.monomial {
-		if features[i] = values[m]; !series.Finite(values[m]) {
+		if features[i] = values[m]; !check.Finite(values[m]) {
 			return nil, fault.New(fault.ErrDiverged, "the feature %s overflows at this point: scale the inputs, or cut the series sooner", f.Monomial(i))
 		}
 	}
@@ -179,10 +180,10 @@ const smallestNormal = 0x1p-1022
 // dropLost counts term i as lost, and zeroes what is out of range, if its g and w cannot multiply to its coefficient c.
 func (f *Form) dropLost(i int, c float64) {
 	g, w := math.Abs(f.Metric[i]), math.Abs(f.Weights[i])
-	if series.Finite(g) && series.Finite(w) && (math.Abs(c) < smallestNormal || min(g, w) >= smallestNormal) {
+	if check.Finite(g) && check.Finite(w) && (math.Abs(c) < smallestNormal || min(g, w) >= smallestNormal) {
 		return
 	}
-	if !series.Finite(g) || g < smallestNormal {
+	if !check.Finite(g) || g < smallestNormal {
 		f.Metric[i] = 0
 	}
 	f.Weights[i] = 0

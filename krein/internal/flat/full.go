@@ -32,13 +32,14 @@ func (f *Form) expand(ctx context.Context) error {
 		return err
 	}
 	products := newMultiplier(f.Net.Inputs)
-	done := progress.Counter(ctx, "flattening", len(f.layers))
+	counter := progress.Count(ctx, "flattening", len(f.layers))
+	defer counter.End()
 	var below level
 	for q := range f.layers {
 		if below, err = f.pushThrough(ctx, q, below, products); err != nil {
 			return err
 		}
-		done(1)
+		counter.Add(1)
 	}
 	f.Metric, f.Weights, f.monomial, f.monomials = below.metric, below.weights.Data, below.monomial, products.monomials
 	f.coefficients, f.magnitudes = make([]float64, f.monomials.len()), make([]float64, f.monomials.len())

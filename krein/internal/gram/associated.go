@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/series"
 )
 
@@ -26,7 +27,7 @@ func (k Kernel) associated() (transform, error) {
 	diverges := func(square float64) bool {
 		self := []float64{square}
 		recursion(self, 0, nil)
-		return !series.Finite(self[0])
+		return !check.Finite(self[0])
 	}
 	return func(row []float64, a float64, b []float64) {
 		recursion(row, a, b)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/backprop"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // Kind names a way to make a kernel. The names are part of the model file format.
@@ -63,6 +64,11 @@ var shapes = map[Kind][2]int{
 	Network: {0, 1}, FanIn: {0, 1}, NNGP: {2, 1}, NTK: {2, 1}, Associated: {0, 1},
 }
 
+// Wrap returns the kernel of the given kind that transforms k.
+func (k Kernel) Wrap(kind Kind, params ...float64) Kernel {
+	return Kernel{Kind: kind, Params: params, Parts: []Kernel{k}}
+}
+
 // Check reports a tree that cannot be evaluated.
 func (k Kernel) Check() error {
 	shape, known := shapes[k.Kind]
@@ -107,7 +113,7 @@ func (k Kernel) Check() error {
 // lacks says what is wrong with the parameters, if anything.
 func (k Kernel) lacks() string {
 	p := k.Params
-	if slices.ContainsFunc(p, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+	if !check.AllFinite(p) {
 		return "finite parameters"
 	}
 	switch kind := k.Kind; {

@@ -5,11 +5,15 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"os"
+
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
 )
 
 // headBytes is how much of a file is looked at to recognise its format and encoding.
@@ -32,13 +36,14 @@ type File struct {
 	spent, expanded float64
 }
 
-// Open opens a file. The caller closes it.
-func Open(path string, limits Limits) (*File, error) {
+// Open opens a file, whose reads fail once ctx is cancelled. The caller closes it.
+func Open(ctx context.Context, path string, limits Limits) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err) // callers name the path
 	}
-	f, err := fromDisk(file, limits)
+	limits.MemoryBytes = cmp.Or(limits.MemoryBytes, limit.Memory(ctx))
+	f, err := fromDisk(ctx, file, limits)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -46,7 +51,42 @@ func Open(path string, limits Limits) (*File, error) {
 	return f, nil
 }
 
-func fromDisk(file *os.File, limits Limits) (*File, error) {
+// OpenKnown is Open, and recognises the format.
+func OpenKnown(ctx context.Context, path string, limits Limits) (*File, Format, error) {
+	f, err := Open(ctx, path, limits)
+	if err != nil {
+		return nil, 0, err
+	}
+	format, err := f.Format()
+	if err != nil {
+		f.Close()
+		return nil, 0, err
+	}
+	return f, format, nil
+}
+
+// cancellable is a file that refuses to be read once stopped returns an error.
+type cancellable struct {
+	file    *os.File
+	stopped func() error
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.stopped(); err != nil {
+		return 0, err
+	}
+	const mostAtOnce = 16 << 20
+	return c.file.Read(p[:min(len(p), mostAtOnce)])
+}
+
+func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
+	if err := c.stopped(); err != nil {
+		return 0, err
+	}
+	return c.file.ReadAt(p, offset)
+}
+
+func fromDisk(ctx context.Context, file *os.File, limits Limits) (*File, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -54,7 +94,8 @@ func fromDisk(file *os.File, limits Limits) (*File, error) {
 	if info.IsDir() {
 		return nil, Errorf("this is a folder: name a file in it")
 	}
-	return newFile(file, file, info.Size(), limits)
+	source := cancellable{file, ctx.Err}
+	return newFile(source, source, info.Size(), limits)
 }
 
 // FromBytes is Open for a file held in memory.

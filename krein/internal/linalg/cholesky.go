@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/simd"
@@ -50,7 +51,7 @@ func choleskyRows(a Matrix) error {
 			row[j] = (row[j] - simd.Dot(row[:j], a.Row(j))) / a.At(j, j)
 		}
 		pivot := row[i] - simd.Dot(row[:i], row)
-		if !(pivot > 0 && pivot <= math.MaxFloat64) {
+		if !(pivot > 0 && check.Finite(pivot)) {
 			return fault.New(fault.ErrSingular, "the matrix is not positive definite")
 		}
 		row[i] = math.Sqrt(pivot)

@@ -1,6 +1,6 @@
 package linalg
 
-import "math"
+import "github.com/kreinlab/kreinlab/krein/internal/check"
 
 // Matrix is a view of a row-major matrix: entry (i, j) is Data[i*Stride+j]. Copies share their entries.
 type Matrix struct {
@@ -104,7 +104,7 @@ func Gather(dst, src []float64, index []int) {
 func (m Matrix) NonFinite() (i, j int, found bool) {
 	for i := range m.Rows {
 		for j, v := range m.Row(i) {
-			if !(math.Abs(v) <= math.MaxFloat64) {
+			if !check.Finite(v) {
 				return i, j, true
 			}
 		}

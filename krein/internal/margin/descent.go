@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -78,6 +79,8 @@ func (d Descent) SafeRate(ctx context.Context, p Problem) (float64, error) {
 // Run descends and returns a snapshot at each recorded step. If a number overflows, it returns those taken so far
 // with fault.ErrDiverged.
 func (d Descent) Run(ctx context.Context, p Problem) ([]Snapshot, error) {
+	const task = "last-layer descent"
+	defer progress.End(ctx, task)
 	w := slices.Clone(d.Start)
 	margins, pulls := make([]float64, p.Len()), make([]float64, p.Len())
 	direction, velocity := make([]float64, len(w)), make([]float64, len(w))
@@ -110,14 +113,14 @@ func (d Descent) Run(ctx context.Context, p Problem) ([]Snapshot, error) {
 			snapshot.GradientSum = gradientSum
 			size += snapshot.Loss + snapshot.Gradient
 		}
-		if math.IsNaN(size) || math.IsInf(size, 0) {
+		if !check.Finite(size) {
 			return path, fault.New(fault.ErrDiverged, "descent overflowed at step %d with step size %.3g: take smaller steps, or start nearer to 0", t, d.Rate)
 		}
 		if snapshot.Step == t {
 			path = append(path, snapshot)
 		}
 		if t%reportEvery == 0 || t == steps {
-			progress.Report(ctx, progress.Event{Task: "last-layer descent", Done: t, Total: steps})
+			progress.Report(ctx, progress.Event{Task: task, Done: t, Total: steps})
 		}
 	}
 	return path, nil

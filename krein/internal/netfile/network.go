@@ -2,10 +2,8 @@
 package netfile
 
 import (
-	"math"
-	"slices"
-
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 )
@@ -30,7 +28,7 @@ func (n *Network) check() error {
 	}
 	for q, layer := range n.Layers {
 		_, _, found := layer.Weights.NonFinite()
-		if found || slices.ContainsFunc(layer.Bias, func(b float64) bool { return math.IsNaN(b) || math.IsInf(b, 0) }) {
+		if found || !check.AllFinite(layer.Bias) {
 			return input.Errorf("layer %d has a weight that is NaN or infinite, as happens when training diverges: export an earlier state", q+1)
 		}
 		if err := layer.Activation.Check(); err != nil {

@@ -22,7 +22,7 @@ const (
 )
 
 // A design serves one fit with the rows ψ = (φ − φ̄, 1), a block at a time. φ̄ is the landmarks' mean, whose
-// removal keeps the sums of squares well conditioned.
+// removal keeps the sums of squares well conditioned. Without an intercept the rows are (φ, 0).
 //
 // Forming φ costs twice as much as summing ψψᵀ. So where it is accurate enough, blocks hold rows of the kernel
 // matrix instead, and only their sums are mapped to features.
@@ -132,7 +132,7 @@ func (d *design) fill(ctx context.Context, rows []int, at int) error {
 	}
 	for i := range k.Rows {
 		simd.Axpy(-1, d.centre, k.Row(i))
-		d.block.Set(at+i, last, 1)
+		d.block.Set(at+i, last, d.constant)
 	}
 	if d.early != nil {
 		linalg.MulPacked(out, 1, k, linalg.NoTrans, d.early, 0)
@@ -153,12 +153,13 @@ func addSquares(ctx context.Context, sum linalg.Matrix, sign float64, weights []
 // squares returns Σ weight·(row)(row)ᵀ over the given rows, in the blocks' own coordinates. It shows each
 // block to also first, if that is not nil.
 func (d *design) squares(ctx context.Context, weights []float64, rows []int, also func([]int, linalg.Matrix)) (linalg.Matrix, error) {
-	sum, done := linalg.New(d.block.Cols, d.block.Cols), progress.Counter(ctx, "Nyström features", len(rows))
+	sum, counter := linalg.New(d.block.Cols, d.block.Cols), progress.Count(ctx, "Nyström features", len(rows))
+	defer counter.End()
 	return sum, d.pass(ctx, rows, func(rows []int, block linalg.Matrix) error {
 		if also != nil {
 			also(rows, block)
 		}
-		defer done(len(rows))
+		defer counter.Add(len(rows))
 		return addSquares(ctx, sum, 1, weights, rows, block)
 	})
 }

@@ -12,8 +12,11 @@ import (
 )
 
 // Penalty is Positive·‖w₊‖² + Negative·‖w₋‖², for the weights on the two kinds of axis. It is added to the
-// weighted mean of a loss of ⟨w, φ⟩ + b.
-type Penalty struct{ Positive, Negative float64 }
+// weighted mean of a loss of ⟨w, φ⟩ + b, where b is 0 unless Intercept is set.
+type Penalty struct {
+	Positive, Negative float64
+	Intercept          bool
+}
 
 // Targets gives what each of Count scores should be on each row.
 type Targets struct {
@@ -33,6 +36,7 @@ func (m *Map) diagonal(p Penalty, weights []float64) []float64 {
 	for _, w := range weights {
 		total += w
 	}
+	diagonal[m.rank()] = 1 - m.constant // holds at 0 an intercept that no row moves
 	for c, value := range m.Axes.Values {
 		if diagonal[c] = total * p.Positive; value < 0 {
 			diagonal[c] = total * p.Negative
@@ -67,6 +71,11 @@ func solve(l, b linalg.Matrix) error {
 // fit runs a solver on the quick design if the landmarks suggest that it will do, and on the accurate one if
 // they do not, or if the other rows prove them wrong.
 func (m *Map) fit(p Penalty, solver func(*design) (Machine, error)) (Machine, error) {
+	if !p.Intercept {
+		plain := *m
+		plain.centre, plain.constant = make([]float64, len(m.centre)), 0
+		m = &plain
+	}
 	d := m.newDesign(min(p.Positive, p.Negative), roughly)
 	machine, err := solver(d)
 	if d.early == nil && errors.Is(err, fault.ErrSingular) {
@@ -81,11 +90,11 @@ func (m *Map) newMachine(scores int) Machine {
 
 // SquaredHinge minimises max(0, 1 − y·score)² for targets of ±1. It stops when a step would gain less than
 // tolerance times the objective. With ErrNotConverged the machine is usable.
-func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64) (Machine, error) {
-	return m.fit(p, func(d *design) (Machine, error) { return d.squaredHinge(ctx, y, weights, p, tolerance) })
+func (m *Map) SquaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64, maxSteps int) (Machine, error) {
+	return m.fit(p, func(d *design) (Machine, error) { return d.squaredHinge(ctx, y, weights, p, tolerance, maxSteps) })
 }
 
-func (d *design) squaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64) (Machine, error) {
+func (d *design) squaredHinge(ctx context.Context, y Targets, weights []float64, p Penalty, tolerance float64, maxSteps int) (Machine, error) {
 	const mostStored = 256 << 20
 	rows, n := counted(weights), len(weights)
 	if limit.Floats(n, d.block.Cols) <= min(mostStored, float64(limit.Memory(ctx))-Memory(n, len(d.centre))) {
@@ -97,7 +106,8 @@ func (d *design) squaredHinge(ctx context.Context, y Targets, weights []float64,
 	if err != nil {
 		return Machine{}, err
 	}
-	machine, done := d.newMachine(y.Count), progress.Counter(ctx, "Newton's method", y.Count)
+	machine, counter := d.newMachine(y.Count), progress.Count(ctx, "Newton's method", y.Count)
+	defer counter.End()
 	var missed error
 	for c := range y.Count {
 		s := newton{
@@ -108,13 +118,13 @@ func (d *design) squaredHinge(ctx context.Context, y Targets, weights []float64,
 		for i := range s.y {
 			s.y[i] = y.At(c, i)
 		}
-		if err := s.run(progress.Mute(ctx), tolerance); errors.Is(err, fault.ErrNotConverged) {
+		if err := s.run(progress.Mute(ctx), tolerance, maxSteps); errors.Is(err, fault.ErrNotConverged) {
 			missed = err
 		} else if err != nil {
 			return Machine{}, err
 		}
 		machine.Intercepts[c] = d.expand(machine.Coefficients.Row(c), s.w)
-		done(1)
+		counter.Add(1)
 	}
 	return machine, missed
 }

@@ -22,8 +22,11 @@ type Map struct {
 
 	source gram.Source   // K_XZ
 	among  linalg.Matrix // K_ZZ
-	centre []float64     // the mean row of K_ZZ
 	mass   float64       // the sum of W
+
+	// The mean row of K_ZZ and 1, or zeros in the copy that fits a machine without an intercept.
+	centre   []float64
+	constant float64
 }
 
 // Memory returns about the most bytes that a fit on the given numbers of rows and landmarks allocates.
@@ -37,7 +40,7 @@ func Memory(rows, landmarks int) float64 {
 // that is decomposed, and Φ = K_XZ·W^½·U·|D|^−½. That moves only the split into positive and negative axes.
 func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []float64) (*Map, error) {
 	size := len(landmarks)
-	m := &Map{source: source, among: linalg.New(size, size), centre: make([]float64, size)}
+	m := &Map{source: source, among: linalg.New(size, size), centre: make([]float64, size), constant: 1}
 	if err := source.Fill(ctx, m.among, landmarks); err != nil {
 		return nil, err
 	}
@@ -72,6 +75,9 @@ func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []
 	}
 	return m, nil
 }
+
+// Among returns K_ZZ, which the caller must not change.
+func (m *Map) Among() linalg.Matrix { return m.among }
 
 func (m *Map) rank() int { return len(m.Axes.Values) }
 

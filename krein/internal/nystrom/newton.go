@@ -24,9 +24,8 @@ type newton struct {
 	sum    linalg.Matrix // their squares
 }
 
-func (s *newton) run(ctx context.Context, tolerance float64) error {
-	const mostSteps = 500
-	for range mostSteps {
+func (s *newton) run(ctx context.Context, tolerance float64, maxSteps int) error {
+	for range maxSteps {
 		step, gain, objective, err := s.direction(ctx)
 		if err != nil || gain <= tolerance*objective {
 			return err
@@ -46,7 +45,7 @@ func (s *newton) run(ctx context.Context, tolerance float64) error {
 			return err
 		}
 	}
-	return fault.New(fault.ErrNotConverged, "the fit did not reach its tolerance in %d Newton steps: raise λ with Regularise, raise Tolerance, or scale the features", mostSteps)
+	return fault.New(fault.ErrNotConverged, "the fit did not reach its tolerance in %d Newton steps: raise λ with Regularise, raise Tolerance or MaxSteps, or scale the features", maxSteps)
 }
 
 // direction returns the Newton step, the fall in the objective that it predicts, and the objective.

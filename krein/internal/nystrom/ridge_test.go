@@ -51,7 +51,7 @@ func largestDifference(k linalg.Matrix, a, b Machine) float64 {
 
 func TestCorrectedSumsOfKernelRowsAgreeWithSumsOfFeatures(t *testing.T) {
 	m, k, y, weights := line(t, 3000, 140, 1)
-	p := Penalty{1e-5, 1e-5}
+	p := Penalty{1e-5, 1e-5, true}
 	if m.newDesign(p.Positive, roughly).early != nil || m.newDesign(p.Positive, exactly).early == nil {
 		t.Fatal("the problem is not one that needs correcting")
 	}
@@ -67,7 +67,7 @@ func TestCorrectedSumsOfKernelRowsAgreeWithSumsOfFeatures(t *testing.T) {
 
 func TestARowUnlikeTheLandmarksSendsRidgeToTheFeatures(t *testing.T) {
 	m, k, y, weights := line(t, 3000, 140, 1e8)
-	p := Penalty{1e-5, 1e-5}
+	p := Penalty{1e-5, 1e-5, true}
 	if _, err := m.newDesign(p.Positive, roughly).ridge(t.Context(), y, weights, p); !errors.Is(err, fault.ErrSingular) {
 		t.Fatalf("the quick design should fail here, but gave %v", err)
 	}

@@ -86,7 +86,8 @@ func meanLoss(l loss.Func, y, f, weights, slope []float64) float64 {
 // eachOutput fits the outputs in turn. A fit that returns a point with its error is kept, and so is the first
 // such error.
 func (p Problem) eachOutput(ctx context.Context, fit func(ctx context.Context, y []float64) (*point, error)) (*Solution, error) {
-	solution, done := p.newSolution(), progress.Counter(ctx, "kernel machine", p.Targets.Rows)
+	solution, counter := p.newSolution(), progress.Count(ctx, "kernel machine", p.Targets.Rows)
+	defer counter.End()
 	var missed error
 	for o := range p.Targets.Rows {
 		at, err := fit(progress.Mute(ctx), p.Targets.Row(o))
@@ -96,7 +97,7 @@ func (p Problem) eachOutput(ctx context.Context, fit func(ctx context.Context, y
 		missed = cmp.Or(missed, err)
 		copy(solution.Coefficients.Row(o), at.alpha)
 		solution.Bias[o] = at.bias
-		done(1)
+		counter.Add(1)
 	}
 	return solution, missed
 }

@@ -1,5 +1,10 @@
 package rows
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Pick returns values[i] for each i in which, or nil if values is nil.
 func Pick[T any](values []T, which []int) []T {
 	if values == nil {
@@ -10,4 +15,16 @@ func Pick[T any](values []T, which []int) []T {
 		picked[k] = values[i]
 	}
 	return picked
+}
+
+// SortedSet returns the distinct values, ascending.
+func SortedSet[T cmp.Ordered](values []T) []T {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return slices.Clone(slices.Compact(sorted))
+}
+
+// AllBelow reports whether every index is from 0 to size−1.
+func AllBelow(indices []int, size int) bool {
+	return !slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= size })
 }

@@ -60,7 +60,7 @@ func erfi(t float64) float64 {
 	switch size := math.Abs(t); {
 	case size > overflow:
 		return math.Copysign(math.Inf(1), t)
-	case size > asymptotic: // exp(t²)/(t√π) · Σ (2k−1)!!/(2t²)ᵏ
+	case size > asymptotic: // exp(t²)/(t√π) · Σ (2k−1)/(2t²)ᵏ
 		for k := 0.5; term > negligible; k++ {
 			term *= k / square
 			sum += term

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 )
 
@@ -46,12 +47,12 @@ func Taylor(f activation.Func, centre float64, order int) ([]float64, error) {
 	if err := CheckOrder(order); err != nil {
 		return nil, err
 	}
-	if !Finite(centre) {
+	if !check.Finite(centre) {
 		return nil, fmt.Errorf("a series needs a finite centre, not %v", centre)
 	}
 	a := scaledTaylor(f, centre, 1, order)
 	for n, v := range a {
-		if !Finite(v) {
+		if !check.Finite(v) {
 			return nil, fault.New(fault.ErrDiverged, "coefficient %d in the series of %v about %g overflows: cut the series sooner", n, f, centre)
 		}
 	}
@@ -81,9 +82,6 @@ func Radius(f activation.Func, centre float64) float64 {
 	}
 	return math.Inf(1)
 }
-
-// Finite reports whether v is neither infinite nor NaN.
-func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // horner returns Σ aₙtⁿ.
 func horner(a []float64, t float64) float64 {

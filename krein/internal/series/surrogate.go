@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 )
 
 // The numbers of Gaussians that a surrogate may have.
@@ -37,7 +38,7 @@ func FitGaussians(f activation.Func, reach float64, count int) (activation.Func,
 	y := make([]float64, len(t))
 	for i := range t {
 		t[i] = reach * (2*float64(i)/float64(len(t)-1) - 1)
-		if y[i] = f.At(t[i]); !Finite(y[i]) {
+		if y[i] = f.At(t[i]); !check.Finite(y[i]) {
 			return activation.Func{}, fmt.Errorf("%v is %v at %g: choose a reach within which it is finite", f, y[i], t[i])
 		}
 	}

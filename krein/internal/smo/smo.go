@@ -17,6 +17,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
@@ -45,7 +46,7 @@ type Solution struct {
 // errStalled ends a solve that has used up its steps, or whose steps are lost in rounding.
 var errStalled = errors.New("stalled")
 
-const progressUnits = 1000
+const task, progressUnits = "SVM", 1000
 
 // solver holds what all levels of one solve share.
 type solver struct {
@@ -64,7 +65,8 @@ func minimise(ctx context.Context, k gram.Source, v *variables, options Options)
 	}
 	linear := append([]float64(nil), v.gradient...)
 	matrix := newKernelRows(k, options.CacheBytes)
-	progress.Report(ctx, progress.Event{Task: "SVM", Total: progressUnits})
+	progress.Report(ctx, progress.Event{Task: task, Total: progressUnits})
+	defer progress.End(ctx, task)
 	if err := matrix.addProduct(ctx, v, gram.Span(0, v.len()), v.value); err != nil {
 		return nil, nil, err
 	}
@@ -78,7 +80,7 @@ func minimise(ctx context.Context, k gram.Source, v *variables, options Options)
 	if err != nil && !errors.Is(err, errStalled) {
 		return nil, nil, err
 	}
-	progress.Report(ctx, progress.Event{Task: "SVM", Done: progressUnits, Total: progressUnits})
+	progress.Report(ctx, progress.Event{Task: task, Done: progressUnits, Total: progressUnits})
 
 	solution := &Solution{Coefficients: make([]float64, matrix.len()), Gap: v.gap(), Steps: s.steps}
 	for i, beta := range v.value {
@@ -89,7 +91,7 @@ func minimise(ctx context.Context, k gram.Source, v *variables, options Options)
 	for _, m := range multipliers {
 		solution.Bias -= m / float64(len(multipliers))
 	}
-	if sum := solution.Objective + solution.Bias; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if sum := solution.Objective + solution.Bias; !check.Finite(sum) {
 		return nil, nil, fault.New(fault.ErrDiverged, "the SVM's objective overflowed: %s", scalingAdvice)
 	}
 	return solution, multipliers, s.verdict(solution, k.Diagonal(), linear)
@@ -126,7 +128,7 @@ func (s *solver) report(ctx context.Context, gap float64) {
 	}
 	if done := int(min(fraction, 0.99) * progressUnits); done > s.reported {
 		s.reported = done
-		progress.Report(ctx, progress.Event{Task: "SVM", Done: done, Total: progressUnits})
+		progress.Report(ctx, progress.Event{Task: task, Done: done, Total: progressUnits})
 	}
 }
 

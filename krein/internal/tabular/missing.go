@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/check"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
@@ -25,7 +26,7 @@ func (o *Options) fillColumn(x linalg.Matrix, j, inReference int) bool {
 				sum, count = sum+v, count+1
 			}
 		}
-		if fill = sum / count; math.IsNaN(fill) || math.IsInf(fill, 0) {
+		if fill = sum / count; !check.Finite(fill) {
 			return false
 		}
 	}
@@ -76,7 +77,7 @@ func (t *Table) checkRow(i int, o Options) (gaps int, err error) {
 		}
 	}
 	for j, v := range t.X.Stored(i) {
-		if math.Abs(v) <= math.MaxFloat64 {
+		if check.Finite(v) {
 			continue
 		}
 		remedy := "add DropMissing(), FillMissing(value) or FillMean()"

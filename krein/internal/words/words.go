@@ -1,9 +1,10 @@
-// Package words writes counts as messages and summaries show them.
+// Package words writes counts, lists and tables as messages and summaries show them.
 package words
 
 import (
 	"fmt"
 	"strings"
+	"text/tabwriter"
 )
 
 // Count puts commas between the thousands of a whole number, which may be given by its digits.
@@ -29,4 +30,24 @@ func Plural(count int, noun string) string {
 		noun += "s"
 	}
 	return Count(count) + " " + noun
+}
+
+// Excerpt lists items, leaving out the middle of a long list.
+func Excerpt(items []string) string {
+	const head, most = 6, 12
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, … %s (%d in all)", strings.Join(items[:head], ", "), items[len(items)-1], len(items))
+}
+
+// Table lays out rows of cells as a table of plain text.
+func Table(table [][]string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range table {
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // a strings.Builder never fails
+	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -27,7 +27,7 @@ type Plane struct {
 // through the mean along the two leading principal components.
 func Of(data *krein.Data) Plane {
 	width := data.Width()
-	p := Plane{Labels: [2]string{"x₁", "x₂"}, Slice: width > 2, origin: make([]float64, width), names: data.Names()}
+	p := Plane{Labels: [2]string{"x₀", "x₁"}, Slice: width > 2, origin: make([]float64, width), names: data.Names()}
 	if !p.Slice {
 		p.axes = [2][]float64{[]float64{1, 0}[:width], []float64{0, 1}[:width]}
 		copy(p.Labels[:], p.names)

@@ -1,16 +1,12 @@
 package playground
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kreinlab/kreinlab/krein"
-	"github.com/kreinlab/kreinlab/widgets/internal/plane"
 )
 
 // Point is a sample in the plane, with the name of its class.
@@ -25,51 +21,34 @@ type Edits struct {
 	Added   []Point
 }
 
-// Apply returns the edited data. Its labels stay numbers if they were, and the new ones can be.
+// Apply returns the edited data.
 func (e Edits) Apply(data *krein.Data) (*krein.Data, error) {
-	if data.Width() != 2 || data.Y() == nil {
-		return nil, errors.New("the data must have two features and labels")
+	edited := data.Without(e.Removed...)
+	if len(e.Added) == 0 {
+		return edited, edited.Err()
 	}
-	for _, row := range e.Removed {
-		if row < 0 || row >= data.Len() {
-			return nil, fmt.Errorf("there is no row %d: the rows are 0 to %d", row, data.Len()-1)
-		}
-	}
-	var x, weights []float64
-	var labels []string
-	features, oldLabels, oldWeights := data.X(), data.Labels(), data.Weights()
-	for i, label := range oldLabels {
-		if slices.Contains(e.Removed, i) {
-			continue
-		}
-		x, labels = append(x, features.At(i, 0), features.At(i, 1)), append(labels, label)
-		if oldWeights != nil {
-			weights = append(weights, oldWeights[i])
-		}
-	}
-	for _, p := range e.Added {
-		x, labels = append(x, p.X, p.Y), append(labels, p.Class)
-		if oldWeights != nil {
-			weights = append(weights, 1)
-		}
-	}
-	if labels == nil {
-		return nil, errors.New("no rows are left")
-	}
-	edited, err := krein.NewData(mat.NewDense(len(labels), 2, x), nil)
+	x, labels, y := e.added(data)
+	added, err := krein.FromRows(x, y)
 	if err != nil {
 		return nil, err
 	}
-	if y, ok := plane.Numbers(labels); ok && plane.Numeric(data) {
-		edited = edited.WithLabels(y)
-	} else {
-		edited = edited.WithTextLabels(labels)
+	if y == nil {
+		added = added.WithTextLabels(labels)
 	}
-	if names := data.Names(); names != nil {
-		edited = edited.WithNames(names...)
-	}
-	edited = edited.WithWeights(weights)
+	edited = edited.Append(added)
 	return edited, edited.Err()
+}
+
+// added lists the added points with their classes' names, and numbers too unless the data's labels are text.
+func (e Edits) added(data *krein.Data) (x [][]float64, labels []string, y []float64) {
+	names, values := data.ClassNames(), data.Classes()
+	for _, p := range e.Added {
+		x, labels = append(x, []float64{p.X, p.Y}), append(labels, p.Class)
+		if class := slices.Index(names, p.Class); class >= 0 && !data.HasTextLabels() {
+			y = append(y, values[class])
+		}
+	}
+	return x, labels, y
 }
 
 // nearest returns the distance from (x, y) to the nearest point of the edited data, and the edits without that point.
@@ -89,17 +68,19 @@ func (e Edits) nearest(data *krein.Data, x, y float64) (distance float64, withou
 	return distance, without
 }
 
-// code returns the statement that makes these edits to a variable.
-func (e Edits) code(variable string) string {
-	if len(e.Removed)+len(e.Added) == 0 {
-		return ""
-	}
-	arguments := []string{variable, "nil"}
+// code returns the statements that make these edits to a variable that holds data.
+func (e Edits) code(variable string, data *krein.Data) (code string) {
 	if len(e.Removed) > 0 {
-		arguments[1] = fmt.Sprintf("%#v", e.Removed)
+		code = fmt.Sprintf("%s = %[1]s.Without(%s)\n", variable, strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Removed), "[]"), " ", ", "))
 	}
-	for _, p := range e.Added {
-		arguments = append(arguments, fmt.Sprintf("\n\twidgets.Point{X: %v, Y: %v, Class: %q}", p.X, p.Y, p.Class))
+	if len(e.Added) == 0 {
+		return code
 	}
-	return fmt.Sprintf("%s = krein.Must(widgets.Edit(%s))\n", variable, strings.ReplaceAll(strings.Join(arguments, ", "), " \n", "\n"))
+	x, labels, y := e.added(data)
+	points := strings.ReplaceAll(fmt.Sprintf("%#v", x), "[]float64{", "{")
+	added := fmt.Sprintf("krein.Must(krein.FromRows([][]float64%s,\n\t%#v))", points[2:], y)
+	if y == nil {
+		added = fmt.Sprintf("krein.Must(krein.FromRows([][]float64%s, nil)).\n\tWithTextLabels(%#v)", points[2:], labels)
+	}
+	return code + fmt.Sprintf("%s = %[1]s.Append(%s)\n", variable, added)
 }

@@ -92,7 +92,7 @@ func (s *State) Frame() [2]*krein.Data { return s.base }
 // refresh works out the recipes, and starts training again if its recipe or data has changed.
 func (s *State) refresh() error {
 	before := s.code
-	if code := s.code.base + s.edits[0].code("train") + s.edits[1].code("test"); code != s.code.data {
+	if code := s.code.base + s.edits[0].code("train", s.base[0]) + s.edits[1].code("test", s.base[1]); code != s.code.data {
 		train, trainErr := s.edits[0].Apply(s.base[0])
 		test, testErr := s.edits[1].Apply(s.base[1])
 		if err := errors.Join(trainErr, testErr); err != nil {

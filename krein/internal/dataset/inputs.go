@@ -1,4 +1,4 @@
-package krein
+package dataset
 
 import (
 	"errors"
@@ -10,36 +10,34 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
-// inputs is the features that a model was fitted on.
-type inputs struct {
+// Inputs is the features that a model was fitted on.
+type Inputs struct {
 	Width int      `json:"width"`
 	Names []string `json:"names,omitempty"`
 }
 
-func inputsOf(data *Data) inputs { return inputs{data.Width(), data.names} }
+// InputsOf returns the features of training data.
+func InputsOf(data *Set) Inputs { return Inputs{data.Width(), data.Names} }
 
-// features returns the rows of data as the model expects them: named columns in the training order, and
+// Features returns the rows of data as the model expects them: named columns in the training order, and
 // zeros where a LIBSVM file left trailing columns unwritten.
-func (in inputs) features(data *Data) (rows.Set, error) {
-	if err := data.Err(); err != nil {
-		return rows.Set{}, err
-	}
-	if data.gram != nil {
+func (in Inputs) Features(data *Set) (rows.Set, error) {
+	if data.Gram != nil {
 		return rows.Set{}, errors.New("the data is a Gram matrix, but features are needed here: only machines with krein.Precomputed() take similarities")
 	}
-	if in.Names != nil && data.names != nil && !slices.Equal(in.Names, data.names) {
+	if in.Names != nil && data.Names != nil && !slices.Equal(in.Names, data.Names) {
 		return in.byName(data)
 	}
-	if width := data.Width(); width > in.Width || width < in.Width && !data.openWidth {
+	if width := data.Width(); width > in.Width || width < in.Width && !data.OpenWidth {
 		return rows.Set{}, fmt.Errorf("the data has %s but the model takes %d: give it the same columns that it was built for", words.Plural(width, "feature"), in.Width)
 	}
-	return data.x.Widen(in.Width), nil
+	return data.X.Widen(in.Width), nil
 }
 
-func (in inputs) byName(data *Data) (rows.Set, error) {
+func (in Inputs) byName(data *Set) (rows.Set, error) {
 	const ambiguous = -1
-	column, oneHot := make(map[string]int, len(data.names)), map[string]bool{}
-	for j, name := range data.names {
+	column, oneHot := make(map[string]int, len(data.Names)), map[string]bool{}
+	for j, name := range data.Names {
 		if source, _, found := strings.Cut(name, "="); found {
 			oneHot[source] = true
 		}
@@ -56,15 +54,15 @@ func (in inputs) byName(data *Data) (rows.Set, error) {
 		}
 		if !found || j == ambiguous {
 			return rows.Set{}, fmt.Errorf("the model needs one feature named %q, but the data has %s: give it the training columns, or rename them with WithNames",
-				name, excerpt(data.names))
+				name, words.Excerpt(data.Names))
 		}
 		which[k], column[name] = j, ambiguous
 	}
-	return takeColumns(data.x.Widen(data.Width()+1), which), nil
+	return data.X.Widen(data.Width() + 1).Columns(which), nil
 }
 
-// check reports inputs, read from a file, that no fit gives.
-func (in inputs) check() error {
+// Check reports inputs, read from a file, that no fit gives.
+func (in Inputs) Check() error {
 	if in.Width < 1 || in.Names != nil && len(in.Names) != in.Width {
 		return errors.New("the features' names do not match their number")
 	}

@@ -1,91 +1,93 @@
-package krein
+// Package basis holds the functions K(zⱼ, ·) that a kernel machine keeps, and evaluates sums of them on new data.
+package basis
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/gramstore"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/modelfile"
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
-// basis is the functions K(zⱼ, ·) that a kernel machine is built from: its kernel and the training rows
+// Basis is the functions K(zⱼ, ·) that a kernel machine is built from: its kernel and the training rows
 // that it keeps. It goes into a model's record as it is.
-type basis struct {
-	Kernel storedKernel `json:"kernel"`
+type Basis struct {
+	Kernel Kernel `json:"kernel"`
 	// Inputs describes the training features. For a Gram matrix its width is the number of training rows.
-	Inputs inputs `json:"inputs"`
+	Inputs dataset.Inputs `json:"inputs"`
 	// Index gives each zⱼ's row in the training data.
 	Index []int `json:"index"`
-	// Rows holds the zⱼ, unless the kernel is precomputed. Then Origin and IDs identify them; see similarity.
+	// Rows holds the zⱼ, unless the kernel is precomputed. Then Origin and IDs identify them; see dataset.Similarity.
 	Rows   *modelfile.Rows `json:"rows,omitempty"`
 	Origin string          `json:"origin,omitempty"`
 	IDs    []int           `json:"ids,omitempty"`
 }
 
-// newBasis keeps the given rows of training data that has passed checkTraining.
-func newBasis(kernel Kernel, train *Data, index []int) basis {
-	b := basis{Kernel: storedKernel{kernel}, Inputs: inputsOf(train), Index: append([]int{}, index...)}
-	if train.gram != nil {
-		b.Origin, b.IDs = train.gram.origin, rows.Pick(train.gram.ids, b.Index)
+// New keeps the given rows of training data that has passed gramstore.CheckTraining.
+func New(kernel gram.Kernel, train *dataset.Set, index []int) Basis {
+	b := Basis{Kernel: Kernel{kernel}, Inputs: dataset.InputsOf(train), Index: append([]int{}, index...)}
+	if train.Gram != nil {
+		b.Origin, b.IDs = train.Gram.Origin, rows.Pick(train.Gram.IDs, b.Index)
 		return b
 	}
-	b.Rows = &modelfile.Rows{Set: kernel.features(train).Take(b.Index)}
+	b.Rows = &modelfile.Rows{Set: gramstore.Features(kernel, train).Take(b.Index)}
 	b.Inputs.Width = b.Rows.Width()
 	return b
 }
 
-// data returns the zⱼ, or nil if the kernel is precomputed.
-func (b basis) data() *Data {
+// Data returns the zⱼ, or nil if the kernel is precomputed.
+func (b Basis) Data() *dataset.Set {
 	if b.Rows == nil {
 		return nil
 	}
-	return &Data{x: b.Rows.Set, names: b.Inputs.Names}
+	return &dataset.Set{X: b.Rows.Set, Names: b.Inputs.Names}
 }
 
-// source returns K(xᵢ, zⱼ) for the rows xᵢ of data.
-func (b basis) source(ctx context.Context, data *Data) (gram.Source, error) {
-	if err := errors.Join(b.Kernel.Err(), data.Err()); err != nil {
+// Source returns K(xᵢ, zⱼ) for the rows xᵢ of data.
+func (b Basis) Source(ctx context.Context, data *dataset.Set) (gram.Source, error) {
+	if err := b.Kernel.Check(); err != nil {
 		return nil, err
 	}
-	if b.Kernel.isPrecomputed() {
+	if b.Kernel.Kind == gram.Precomputed {
 		return b.lookUp(data)
 	}
 	in := b.Inputs
-	if data.openWidth && in.Names == nil && b.Rows.Sparse != nil && b.Kernel.k.Inputs() == 0 {
+	if data.OpenWidth && in.Names == nil && b.Rows.Sparse != nil && b.Kernel.Inputs() == 0 {
 		in.Width = max(in.Width, data.Width()) // features that training never saw were 0 there
 	}
-	x, err := in.features(data)
+	x, err := in.Features(data)
 	if err != nil {
 		return nil, err
 	}
-	return gram.Bind(ctx, b.Kernel.k, x, b.Rows.Widen(in.Width))
+	return gram.Bind(ctx, b.Kernel.Kernel, x, b.Rows.Widen(in.Width))
 }
 
 // lookUp finds the columns of a precomputed matrix that stand for the zⱼ.
-func (b basis) lookUp(data *Data) (gram.Source, error) {
+func (b Basis) lookUp(data *dataset.Set) (gram.Source, error) {
 	switch {
-	case data.gram == nil:
+	case data.Gram == nil:
 		return nil, errors.New("the model was fitted on a Gram matrix, but the data holds features: give similarities to the training rows, made with the training data's Block")
-	case data.gram.origin == b.Origin && b.Origin != "":
-		return data.gram.against(b.IDs)
-	case data.gram.square:
+	case data.Gram.Origin == b.Origin && b.Origin != "":
+		return data.Gram.Against(b.IDs)
+	case data.Gram.Square:
 		return nil, errors.New("the data is another Gram matrix than the model was fitted on, so its columns are not the training rows: " +
 			"give new rows × training rows to the training data's Block")
 	case data.Width() != b.Inputs.Width:
 		return nil, fmt.Errorf("the block has %d columns but the model was fitted on %d rows: give a column for each", data.Width(), b.Inputs.Width)
 	}
-	return gram.FromMatrix(data.x.Dense).Select(nil, append([]int{}, b.Index...)), nil
+	return gram.FromMatrix(data.X.Dense).Select(nil, append([]int{}, b.Index...)), nil
 }
 
 // blocks calls f with K(xᵢ, zⱼ) for consecutive rows of data, starting at row from. The calls run on every
 // core, in any order, and f may overwrite the block but not keep it.
-func (b basis) blocks(ctx context.Context, data *Data, f func(from int, block linalg.Matrix) error) error {
-	source, err := b.source(ctx, data)
+func (b Basis) blocks(ctx context.Context, data *dataset.Set, f func(from int, block linalg.Matrix) error) error {
+	source, err := b.Source(ctx, data)
 	if err != nil {
 		return err
 	}
@@ -106,11 +108,8 @@ func (b basis) blocks(ctx context.Context, data *Data, f func(from int, block li
 	})
 }
 
-// expand returns Σⱼ coefficients(c, j)·K(xᵢ, zⱼ) + intercepts[c] in row i, column c. Intercepts may be nil.
-func (b basis) expand(ctx context.Context, data *Data, coefficients linalg.Matrix, intercepts []float64) (linalg.Matrix, error) {
-	if err := data.Err(); err != nil {
-		return linalg.Matrix{}, err
-	}
+// Expand returns Σⱼ coefficients(c, j)·K(xᵢ, zⱼ) + intercepts[c] in row i, column c. Intercepts may be nil.
+func (b Basis) Expand(ctx context.Context, data *dataset.Set, coefficients linalg.Matrix, intercepts []float64) (linalg.Matrix, error) {
 	sums := linalg.New(data.Len(), coefficients.Rows)
 	return sums, b.blocks(ctx, data, func(from int, block linalg.Matrix) error {
 		part := sums.RowRange(from, from+block.Rows)
@@ -122,15 +121,14 @@ func (b basis) expand(ctx context.Context, data *Data, coefficients linalg.Matri
 	})
 }
 
-// check reports a basis, read from a file, that no fit gives.
-func (b basis) check() error {
-	if err := errors.Join(b.Kernel.Err(), b.Inputs.check()); err != nil {
+// Check reports a basis, read from a file, that no fit gives.
+func (b Basis) Check() error {
+	if err := errors.Join(b.Kernel.Check(), b.Inputs.Check()); err != nil {
 		return err
 	}
 	sound := b.Rows != nil && b.Rows.Len() == len(b.Index) && b.Rows.Width() == b.Inputs.Width
-	if b.Kernel.isPrecomputed() {
-		sound = (b.Origin == "" || len(b.IDs) == len(b.Index)) &&
-			!slices.ContainsFunc(b.Index, func(i int) bool { return i < 0 || i >= b.Inputs.Width })
+	if b.Kernel.Kind == gram.Precomputed {
+		sound = (b.Origin == "" || len(b.IDs) == len(b.Index)) && rows.AllBelow(b.Index, b.Inputs.Width)
 	}
 	if !sound {
 		return errors.New("the training rows that the model keeps do not match their index")

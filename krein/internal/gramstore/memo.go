@@ -1,10 +1,13 @@
-package krein
+package gramstore
 
 import (
 	"context"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/digest"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/limit"
 )
 
 // memo keeps the latest Gram matrices and eigenvectors of one fold, while recipes that differ in something
@@ -22,7 +25,8 @@ type memoEntry struct {
 
 type memoKey struct{}
 
-func withMemo(ctx context.Context, bytes float64) context.Context {
+// WithMemo returns a context in which fits share up to the given bytes of matrices.
+func WithMemo(ctx context.Context, bytes float64) context.Context {
 	return context.WithValue(ctx, memoKey{}, &memo{budget: bytes})
 }
 
@@ -38,16 +42,16 @@ func (m *memo) wants(bytes float64) bool {
 	return m != nil && bytes <= min(worthwhile, m.budget)
 }
 
-// remember returns compute's result, which takes the given bytes and depends only on what it is, the kernel
+// Remember returns compute's result, which takes the given bytes and depends only on what it is, the kernel
 // and the data's rows. The result may be shared, so the caller must not change it.
-func remember[T any](ctx context.Context, what string, kernel Kernel, data *Data, bytes float64, compute func() (T, error)) (T, error) {
+func Remember[T any](ctx context.Context, what string, kernel gram.Kernel, data *dataset.Set, bytes float64, compute func() (T, error)) (T, error) {
 	m := memoOf(ctx)
 	if m == nil || bytes > m.budget {
 		return compute()
 	}
-	var rowsKey any = data.x
-	if data.gram != nil {
-		rowsKey = data.gram
+	var rowsKey any = data.X
+	if data.Gram != nil {
+		rowsKey = data.Gram
 	}
 	key, ok := digest.Of(what, kernel, rowsKey)
 	if at := slices.IndexFunc(m.entries, func(e memoEntry) bool { return e.key == key }); ok && at >= 0 {
@@ -68,4 +72,15 @@ func (m *memo) used() (bytes float64) {
 		bytes += entry.bytes
 	}
 	return bytes
+}
+
+// Shared reports whether what Matrix returns may be in use elsewhere.
+func Shared(ctx context.Context, k gram.Kernel) bool {
+	return k.Kind == gram.Precomputed || memoOf(ctx) != nil
+}
+
+// RememberWeighted is Remember for a square matrix's worth of results that depend on the sample weights too.
+func RememberWeighted[T any](ctx context.Context, what string, kernel gram.Kernel, data *dataset.Set, compute func() (T, error)) (T, error) {
+	weights, _ := digest.Of(data.Weights)
+	return Remember(ctx, what+weights, kernel, data, limit.Floats(data.Len(), data.Len()), compute)
 }

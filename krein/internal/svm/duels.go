@@ -1,4 +1,4 @@
-package krein
+package svm
 
 import (
 	"cmp"
@@ -10,7 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/basis"
 	"github.com/kreinlab/kreinlab/krein/internal/calibrate"
+	"github.com/kreinlab/kreinlab/krein/internal/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -18,6 +20,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/progress"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/seeded"
 	"github.com/kreinlab/kreinlab/krein/internal/smo"
 	"github.com/kreinlab/kreinlab/krein/internal/svmfile"
 	"github.com/kreinlab/kreinlab/krein/internal/words"
@@ -66,8 +69,8 @@ const (
 )
 
 // oneAgainstOne fits a classifier.
-func (f *svmFit) oneAgainstOne(ctx context.Context) error {
-	classes, index, err := f.train.classify()
+func (f *fit) oneAgainstOne(ctx context.Context) error {
+	classes, index, err := f.train.Classify()
 	if err != nil {
 		return err
 	}
@@ -99,68 +102,70 @@ func (f *svmFit) oneAgainstOne(ctx context.Context) error {
 }
 
 // classWeighted returns each row's sample weight times its class's weight.
-func (f *svmFit) classWeighted(members [][]int) ([]float64, error) {
-	weights, classes := f.train.eachWeight(), f.record.Classes
+func (f *fit) classWeighted(members [][]int) ([]float64, error) {
+	weights, classes := f.train.EachWeight(), f.record.Classes
 	scale := func(class int, factor float64) {
 		for _, i := range members[class] {
 			weights[i] *= factor
 		}
 	}
 	share := floats.Sum(weights) / float64(len(members))
-	for class := 0; f.balanced && class < len(members); class++ {
+	for class := 0; f.Balanced && class < len(members); class++ {
 		scale(class, share/floats.Sum(rows.Pick(weights, members[class])))
 	}
-	for _, w := range f.classWeights {
-		class := slices.Index(classes.Names, w.label)
-		if value, err := strconv.ParseFloat(w.label, 64); err == nil && classes.Names == nil {
+	for _, w := range f.ClassWeights {
+		class := slices.Index(classes.Names, w.Label)
+		if value, err := strconv.ParseFloat(w.Label, 64); err == nil && classes.Names == nil {
 			class = slices.Index(classes.Values, value)
 		}
 		if class < 0 {
-			return nil, fmt.Errorf("ClassWeight(%q): the data has no such class: give one of %s", w.label, excerpt(classes.texts()))
+			return nil, fmt.Errorf("ClassWeight(%q): the data has no such class: give one of %s", w.Label, words.Excerpt(classes.Texts()))
 		}
-		scale(class, w.weight)
+		scale(class, w.Factor)
 	}
 	return weights, nil
 }
 
 // checkClassSizes reports a class too small to calibrate, or to be fitted with this ν.
-func (f *svmFit) checkClassSizes(members [][]int, weights []float64) error {
-	names, totals := f.record.Classes.texts(), make([]float64, len(members))
+func (f *fit) checkClassSizes(members [][]int, weights []float64) error {
+	names, totals := f.record.Classes.Texts(), make([]float64, len(members))
 	for class, samples := range members {
-		if f.calibrated && len(samples) < calibrationFolds {
+		if f.Calibrated && len(samples) < calibrationFolds {
 			return fmt.Errorf("probabilities cannot be calibrated: class %s has %s and each needs %d: add rows, or leave out Probabilities",
 				names[class], words.Plural(len(samples), "row"), calibrationFolds)
 		}
 		totals[class] = floats.Sum(rows.Pick(weights, samples))
 	}
 	light, heavy := floats.MinIdx(totals), floats.MaxIdx(totals)
-	if most := smo.LargestNu([]float64{-1, 1}, []float64{totals[light], totals[heavy]}); f.method.hasNu() && f.nu > most*(1+1e-12) {
+	if most := smo.LargestNu([]float64{-1, 1}, []float64{totals[light], totals[heavy]}); f.Method.HasNu() && f.Nu > most*(1+1e-12) {
 		return fmt.Errorf("ν = %g is infeasible: classes %s and %s weigh %.6g and %.6g, so ν can be at most %.6g: lower Nu, or use Balanced",
-			f.nu, names[light], names[heavy], totals[light], totals[heavy], most)
+			f.Nu, names[light], names[heavy], totals[light], totals[heavy], most)
 	}
 	return nil
 }
 
 // solveDuels returns a solution for each pair of classes, or nil. With solutions, the error is that of the
 // first to stall.
-func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []float64) ([]*smo.Solution, error) {
-	pairs, names := pairsOf(len(members)), f.record.Classes.texts()
+func (f *fit) solveDuels(ctx context.Context, members [][]int, weights []float64) ([]*smo.Solution, error) {
+	pairs, names := pairsOf(len(members)), f.record.Classes.Texts()
 	solutions, stalls := make([]*smo.Solution, len(pairs)), make([]error, len(pairs))
 	workers := parallel.Workers(len(pairs))
-	if f.train.Len() <= rowsForOneCore && !f.calibrated {
+	if f.train.Len() <= rowsForOneCore && !f.Calibrated {
 		workers = 1
 	}
 	options, done := f.options(ctx, workers), func(int) {}
 	if len(pairs) > 1 {
-		ctx, done = progress.Mute(ctx), progress.Counter(ctx, "pairs of classes", len(pairs))
+		counter := progress.Count(ctx, "pairs of classes", len(pairs))
+		defer counter.End()
+		ctx, done = progress.Mute(ctx), counter.Add
 	}
-	if f.calibrated {
+	if f.Calibrated {
 		f.record.Sigmoids = make([]calibrate.Sigmoid, len(pairs))
 	}
 	err := parallel.ForWorker(ctx, len(pairs), workers, func(_, p int) (err error) {
 		defer done(1)
 		d := newDuel(members[pairs[p].first], members[pairs[p].second], weights)
-		if solutions[p], err = f.solveDuel(ctx, d, options); solutions[p] != nil && f.calibrated {
+		if solutions[p], err = f.solveDuel(ctx, d, options); solutions[p] != nil && f.Calibrated {
 			var failure error
 			f.record.Sigmoids[p], failure = f.calibrate(ctx, d, options)
 			err = cmp.Or(failure, err)
@@ -168,7 +173,7 @@ func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []floa
 		if err != nil && len(pairs) > 1 && ctx.Err() == nil {
 			err = fmt.Errorf("classes %s and %s: %w", names[pairs[p].first], names[pairs[p].second], err)
 		}
-		if errors.Is(err, ErrNotConverged) {
+		if errors.Is(err, fault.ErrNotConverged) {
 			stalls[p], err = err, nil
 		}
 		return err
@@ -179,19 +184,19 @@ func (f *svmFit) solveDuels(ctx context.Context, members [][]int, weights []floa
 	return solutions, cmp.Or(stalls...)
 }
 
-func (f *svmFit) solveDuel(ctx context.Context, d duel, options smo.Options) (*smo.Solution, error) {
+func (f *fit) solveDuel(ctx context.Context, d duel, options smo.Options) (*smo.Solution, error) {
 	k := f.source.Select(d.samples, d.samples)
-	if f.method.is(svmfile.NuSVC) {
+	if f.Method.Is(svmfile.NuSVC) {
 		// A calibration fold may be a little less balanced than the whole.
-		return smo.NuClassify(ctx, k, d.y, d.weights, min(f.nu, smo.LargestNu(d.y, d.weights)), options)
+		return smo.NuClassify(ctx, k, d.y, d.weights, min(f.Nu, smo.LargestNu(d.y, d.weights)), options)
 	}
-	return smo.Classify(ctx, k, d.y, d.weights, f.c, options)
+	return smo.Classify(ctx, k, d.y, d.weights, f.C, options)
 }
 
 // calibrate fits a sigmoid to the scores that a duel's rows get when they are held out. Class weights are left
 // out of it, so that the probabilities are those of the data.
-func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (calibrate.Sigmoid, error) {
-	order := newRandom(f.seed).Perm(len(d.samples))
+func (f *fit) calibrate(ctx context.Context, d duel, options smo.Options) (calibrate.Sigmoid, error) {
+	order := seeded.New(f.Seed).Perm(len(d.samples))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(d.y[i], d.y[j]) })
 	scores := make([]float64, len(order))
 	var stall error
@@ -218,11 +223,11 @@ func (f *svmFit) calibrate(ctx context.Context, d duel, options smo.Options) (ca
 			scores[i] = heldScores[k]
 		}
 	}
-	return calibrate.Fit(scores, d.y, rows.Pick(f.train.eachWeight(), d.samples)), stall
+	return calibrate.Fit(scores, d.y, rows.Pick(f.train.EachWeight(), d.samples)), stall
 }
 
 // keepDuels records the solutions. Each has the coefficients of its first class's rows, then of its second's.
-func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
+func (f *fit) keepDuels(members [][]int, solutions []*smo.Solution) {
 	var biases []float64
 	for _, solution := range solutions {
 		biases, f.record.Objectives = append(biases, solution.Bias), append(f.record.Objectives, solution.Objective)
@@ -238,7 +243,7 @@ func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
 		f.keepWhole(whole, biases)
 		return
 	}
-	e, index := expansion{Biases: biases, TrainingRows: f.all.Len()}, []int{}
+	e, index := basis.Expansion{Biases: biases, TrainingRows: f.all.Len()}, []int{}
 	for class, samples := range members {
 		outputs, coefficients := []int{}, linalg.New(len(members)-1, len(samples))
 		for k, other := range rivalsOf(class, len(members)) {
@@ -249,12 +254,12 @@ func (f *svmFit) keepDuels(members [][]int, solutions []*smo.Solution) {
 			}
 			copy(coefficients.Row(k), own)
 		}
-		used := usedColumns(coefficients)
-		e.Bands = append(e.Bands, band{outputs, modelfile.Matrix{Matrix: coefficients.Take(nil, used)}})
+		used := basis.UsedColumns(coefficients)
+		e.Bands = append(e.Bands, basis.Band{Outputs: outputs, Coefficients: modelfile.Matrix{Matrix: coefficients.Take(nil, used)}})
 		index = append(index, rows.Pick(f.rows, rows.Pick(samples, used))...)
 	}
-	e.Basis = newBasis(f.kernel, f.all, index)
-	f.record.Expansion, f.record.Support = e, sortedSet(index)
+	e.Basis = basis.New(f.Kernel, f.all, index)
+	f.record.Expansion, f.record.Support = e, rows.SortedSet(index)
 }
 
 // rivalsOf lists the classes but one.

@@ -1,4 +1,4 @@
-package krein
+package datafile
 
 import (
 	"fmt"
@@ -14,29 +14,30 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/words"
 )
 
-var arrayFormats = map[input.Format]string{
+// ArrayFormats names the kinds of binary file.
+var ArrayFormats = map[input.Format]string{
 	input.NPY: "a NumPy array", input.NPZ: "a NumPy archive", input.MAT: "a MATLAB file", input.Safetensors: "a safetensors file",
 }
 
-func (r Reader) readArrays(f *input.File, format input.Format) (*contents, error) {
-	c := &contents{format: arrayFormats[format]}
-	if err := r.checkOptions(arrayFile, c.format); err != nil {
+func (r Request) readArrays(f *input.File, format input.Format) (*contents, error) {
+	c := &contents{format: ArrayFormats[format]}
+	if err := r.checkOptions(Array, c.format); err != nil {
 		return nil, err
 	}
-	if r.table.Purpose == tabular.Labels && r.variable == "" {
-		r.variable, r.table.Label = r.table.Label, ""
+	if r.Table.Purpose == tabular.Labels && r.Variable == "" {
+		r.Variable, r.Table.Label = r.Table.Label, ""
 	}
 	all, err := arrays.Read(f, format, func(name string) bool {
-		return r.variable == "" || slices.ContainsFunc([]string{r.variable, r.table.Label, r.table.Weight}, func(s string) bool { return strings.EqualFold(s, name) })
+		return r.Variable == "" || slices.ContainsFunc([]string{r.Variable, r.Table.Label, r.Table.Weight}, func(s string) bool { return strings.EqualFold(s, name) })
 	})
 	if err != nil {
 		return nil, err
 	}
-	a, err := all.Choose(r.variable, r.table.Purpose == tabular.Labels, r.table.Label, r.table.Weight)
+	a, err := all.Choose(r.Variable, r.Table.Purpose == tabular.Labels, r.Table.Label, r.Table.Weight)
 	if err != nil {
 		return nil, err
 	}
-	if r.table.Purpose == tabular.Labels && r.table.LabelAt == nil {
+	if r.Table.Purpose == tabular.Labels && r.Table.LabelAt == nil {
 		c.Y, c.Text, err = a.Vector(f)
 		return c, err
 	}
@@ -46,13 +47,13 @@ func (r Reader) readArrays(f *input.File, format input.Format) (*contents, error
 	if err := r.takeLabels(f, c, all); err != nil {
 		return nil, err
 	}
-	if len(all) > 1 && c.Y == nil && c.Text == nil && r.labels == nil {
+	if len(all) > 1 && c.Y == nil && c.Text == nil && r.Labels == nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("no variable is the label: Label chooses among %v", all))
 	}
-	return c, c.ResolveMissing(r.table)
+	return c, c.ResolveMissing(r.Table)
 }
 
-func (r Reader) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
+func (r Request) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
 	if a.Text != nil {
 		return input.Errorf("%v holds text: choose a matrix of numbers", a)
 	}
@@ -62,13 +63,13 @@ func (r Reader) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
 	if len(a.Shape) > 2 {
 		c.Notes = append(c.Notes, fmt.Sprintf("each sample of %s is flattened into a row", arrays.FormatShape(a.Shape[1:])))
 	}
-	if r.transpose {
+	if r.Transpose {
 		c.X, c.Notes = c.X.Transpose(), append(c.Notes, "transposed")
 	}
-	if err := f.CheckColumns(c.X.Width()); err != nil || r.table.LabelAt == nil {
+	if err := f.CheckColumns(c.X.Width()); err != nil || r.Table.LabelAt == nil {
 		return err
 	}
-	j, width := *r.table.LabelAt, c.X.Width()
+	j, width := *r.Table.LabelAt, c.X.Width()
 	if j < -width || j >= width {
 		return input.Errorf("LabelAt(%d): the matrix has %s, counted from 0", j, words.Plural(width, "column"))
 	}
@@ -82,7 +83,7 @@ func (r Reader) takeMatrix(f *input.File, c *contents, a arrays.Array) error {
 	return nil
 }
 
-func (r Reader) takeLabels(f *input.File, c *contents, all arrays.List) (err error) {
+func (r Request) takeLabels(f *input.File, c *contents, all arrays.List) (err error) {
 	vector := func(option, name string) ([]float64, []string, error) {
 		a, err := all.Find(option, name)
 		if err != nil {
@@ -99,14 +100,14 @@ func (r Reader) takeLabels(f *input.File, c *contents, all arrays.List) (err err
 		c.Notes = append(c.Notes, fmt.Sprintf("%s: %v", strings.ToLower(option), a))
 		return values, text, err
 	}
-	if r.table.Label != "" {
-		if c.Y, c.Text, err = vector("Label", r.table.Label); err != nil {
+	if r.Table.Label != "" {
+		if c.Y, c.Text, err = vector("Label", r.Table.Label); err != nil {
 			return err
 		}
 	}
-	if r.table.Weight != "" {
-		if c.Weights, _, err = vector("Weights", r.table.Weight); err == nil && c.Weights == nil {
-			return input.Errorf("Weights: %q holds text: name a vector of numbers", r.table.Weight)
+	if r.Table.Weight != "" {
+		if c.Weights, _, err = vector("Weights", r.Table.Weight); err == nil && c.Weights == nil {
+			return input.Errorf("Weights: %q holds text: name a vector of numbers", r.Table.Weight)
 		}
 	}
 	return err

@@ -1,11 +1,8 @@
-package krein
+package datafile
 
 import (
-	"fmt"
-	"io"
 	"strconv"
 
-	"github.com/kreinlab/kreinlab/krein/internal/atomicfile"
 	"github.com/kreinlab/kreinlab/krein/internal/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/linalg"
@@ -14,20 +11,20 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/tabular"
 )
 
-func (r Reader) readLIBSVM(lines *input.Lines) (*contents, error) {
+func (r Request) readLIBSVM(lines *input.Lines) (*contents, error) {
 	c := &contents{format: "LIBSVM text", openWidth: true}
-	if err := r.checkOptions(libsvmFile, c.format); err != nil {
+	if err := r.checkOptions(LIBSVM, c.format); err != nil {
 		return nil, err
 	}
-	s, err := svmtext.Read(lines, r.zeroBased)
+	s, err := svmtext.Read(lines, r.ZeroBased)
 	if err != nil {
 		return nil, err
 	}
 	if c.X, c.Y = (rows.Set{Sparse: s.X}), s.Y; s.HasQueries {
 		c.Notes = append(c.Notes, "the qid entries are not used")
 	}
-	if s.Serials == nil || r.table.Purpose == tabular.Labels {
-		if r.table.Purpose == tabular.Square {
+	if s.Serials == nil || r.Table.Purpose == tabular.Labels {
+		if r.Table.Purpose == tabular.Square {
 			c.X = c.X.Widen(c.X.Len())
 		}
 		return c, nil
@@ -36,14 +33,14 @@ func (r Reader) readLIBSVM(lines *input.Lines) (*contents, error) {
 }
 
 // readPrecomputed interprets a file in which every line has an index 0.
-func (r Reader) readPrecomputed(c *contents, s *svmtext.Samples) error {
+func (r Request) readPrecomputed(c *contents, s *svmtext.Samples) error {
 	c.format, c.isGram = "LIBSVM's precomputed-kernel form", true
 	n, width := c.X.Len(), c.X.Width()
 	isFull := width > 0 && len(s.X.Value) == n*width
 	switch columns, isTraining := s.TrainingColumns(); {
-	case isFull && r.table.Purpose == tabular.Block:
+	case isFull && r.Table.Purpose == tabular.Block:
 		c.X, c.Names = rows.Set{Dense: linalg.Wrap(n, width, s.X.Value)}, serialNames(gram.Span(0, width))
-	case isFull && isTraining && (n == width || r.similarities):
+	case isFull && isTraining && (n == width || r.Similarities):
 		c.X, c.RowNames = rows.Set{Dense: linalg.Wrap(n, width, s.X.Value).Take(nil, columns)}, serialNames(columns)
 	default:
 		return input.Errorf("every line has an index 0, but the file is not a whole precomputed kernel: add ZeroBased() if its indices count from 0, " +
@@ -59,19 +56,4 @@ func serialNames(columns []int) []string {
 		names[k] = strconv.Itoa(j + 1)
 	}
 	return names
-}
-
-// WriteLIBSVM writes d as LIBSVM text, which svm-train reads, with every number exact. A Gram matrix or
-// block is written in the precomputed-kernel form. The format has no place for names or weights: text labels
-// are written as their numbers in [Data.Y], and data without labels gets the label 0. The file is replaced
-// atomically.
-func (d *Data) WriteLIBSVM(path string) error {
-	err := d.Err()
-	if err == nil {
-		err = atomicfile.Write(path, func(w io.Writer) error { return svmtext.Write(w, d.x, d.y, d.IsGram()) })
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
 }

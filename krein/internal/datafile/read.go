@@ -1,11 +1,14 @@
-package krein
+package datafile
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/input"
 	"github.com/kreinlab/kreinlab/krein/internal/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
@@ -24,40 +27,31 @@ type contents struct {
 	isGram bool
 }
 
-// Load reads the file. A file that is malformed or ambiguous is [ErrFormat], and one past the [FileLimits]
-// is [ErrTooLarge]. An option that means nothing for the kind of file is an error too.
-func (r Reader) Load() (*Data, error) {
-	d, err := r.load()
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", r.path, err)
-	}
-	return d, nil
-}
-
-func (r Reader) load() (*Data, error) {
-	switch r.table.Like = r.reference(); {
-	case r.like != nil && r.like.IsGram():
-		r.table.Purpose = tabular.Block
-	case r.similarities && r.like != nil:
+// Read reads the file, and the file of its labels if there is one.
+func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
+	switch r.Table.Like = r.reference(); {
+	case r.Like != nil && r.Like.Gram != nil:
+		r.Table.Purpose = tabular.Block
+	case r.Similarities && r.Like != nil:
 		return nil, errors.New("the file is to be read as Similarities, but Like was given features: give it the training Gram matrix")
-	case r.similarities:
-		r.table.Purpose = tabular.Square
+	case r.Similarities:
+		r.Table.Purpose = tabular.Square
 	}
-	if r.table.Missing == tabular.Drop && (r.labels != nil || r.table.Purpose == tabular.Square) {
+	if r.Table.Missing == tabular.Drop && (r.Labels != nil || r.Table.Purpose == tabular.Square) {
 		return nil, errors.New("DropMissing would put the rows out of step with the other file's labels or the matrix's columns: fill the gaps instead")
 	}
-	r.table.KeepRowNames = r.labels != nil
-	c, err := r.contents()
+	r.Table.KeepRowNames = r.Labels != nil
+	c, err := r.contents(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if r.labels != nil {
-		if err := r.labels.addLabelsTo(c, r.table.Like); err != nil {
-			return nil, fmt.Errorf("the labels in %s: %w", r.labels.path, err)
+	if r.Labels != nil {
+		if err := r.Labels.addLabelsTo(ctx, c, r.Table.Like); err != nil {
+			return nil, fmt.Errorf("the labels in %s: %w", r.Labels.Path, err)
 		}
 	}
-	var d *Data
-	if c.isGram || r.table.Purpose != tabular.Samples {
+	var d *dataset.Set
+	if c.isGram || r.Table.Purpose != tabular.Samples {
 		d, err = r.asSimilarities(c)
 	} else {
 		d, err = r.asFeatures(c)
@@ -65,25 +59,25 @@ func (r Reader) load() (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.notes = slices.Concat([]string{fmt.Sprintf("read from %s: %s", filepath.Base(r.path), c.format)}, c.Notes)
+	d.Notes = slices.Concat([]string{fmt.Sprintf("read from %s: %s", filepath.Base(r.Path), c.format)}, c.Notes)
 	if c.Text != nil {
-		return d.WithTextLabels(c.Text).WithWeights(c.Weights).result()
+		return d, cmp.Or(d.SetTextLabels(c.Text), d.SetWeights(c.Weights))
 	}
-	return d.WithLabels(c.Y).WithWeights(c.Weights).result()
+	return d, cmp.Or(d.SetLabels(c.Y), d.SetWeights(c.Weights))
 }
 
-func (r Reader) reference() *tabular.Reference {
-	if r.like == nil {
+func (r Request) reference() *tabular.Reference {
+	if r.Like == nil {
 		return nil
 	}
-	reference := &tabular.Reference{Width: r.like.Width(), Names: r.like.names, Classes: r.like.labels}
-	if r.table.Missing == tabular.FillMean {
-		reference.Means = make([]float64, r.like.Width())
-		row := make([]float64, r.like.Width())
-		for i := range r.like.Len() {
-			r.like.x.CopyRow(row, i)
+	reference := &tabular.Reference{Width: r.Like.Width(), Names: r.Like.Names, Classes: r.Like.Text}
+	if r.Table.Missing == tabular.FillMean {
+		reference.Means = make([]float64, r.Like.Width())
+		row := make([]float64, r.Like.Width())
+		for i := range r.Like.Len() {
+			r.Like.X.CopyRow(row, i)
 			for j, v := range row {
-				reference.Means[j] += v / float64(r.like.Len())
+				reference.Means[j] += v / float64(r.Like.Len())
 			}
 		}
 	}
@@ -91,8 +85,8 @@ func (r Reader) reference() *tabular.Reference {
 }
 
 // contents parses the file, whatever its kind.
-func (r Reader) contents() (*contents, error) {
-	f, format, err := r.limits.open(r.path, r.err)
+func (r Request) contents(ctx context.Context) (*contents, error) {
+	f, format, err := input.OpenKnown(ctx, r.Path, r.Limits)
 	if err != nil {
 		return nil, err
 	}
@@ -109,9 +103,9 @@ func (r Reader) contents() (*contents, error) {
 	if f.Compression != "" {
 		c.format += ", " + f.Compression
 	}
-	if c.X.Sparse != nil && (r.table.Purpose == tabular.Square || r.table.Purpose == tabular.Block) {
-		if r.like != nil && c.openWidth {
-			c.X = c.X.Widen(r.like.Width())
+	if c.X.Sparse != nil && (r.Table.Purpose == tabular.Square || r.Table.Purpose == tabular.Block) {
+		if r.Like != nil && c.openWidth {
+			c.X = c.X.Widen(r.Like.Width())
 		}
 		if err := f.Afford(limit.Floats(c.X.Len(), c.X.Width())); err != nil {
 			return nil, err
@@ -122,22 +116,22 @@ func (r Reader) contents() (*contents, error) {
 }
 
 // checkOptions refuses an option that the file would leave without effect.
-func (r Reader) checkOptions(kind fileKinds, format string) error {
-	for _, option := range r.given {
-		if option.kinds&kind == 0 {
-			return fmt.Errorf("the file is %s, for which %s means nothing: leave the option out", format, option.name)
+func (r Request) checkOptions(kind Kinds, format string) error {
+	for _, option := range r.Given {
+		if option.Kinds&kind == 0 {
+			return fmt.Errorf("the file is %s, for which %s means nothing: leave the option out", format, option.Name)
 		}
 	}
 	return nil
 }
 
-func (r Reader) readText(f *input.File) (*contents, error) {
-	lines, err := f.Lines(r.encoding, r.ignoredLines)
+func (r Request) readText(f *input.File) (*contents, error) {
+	lines, err := f.Lines(r.Encoding, r.IgnoredLines)
 	if err != nil {
 		return nil, err
 	}
 	var c *contents
-	if r.table.Separator == 0 && svmtext.Recognise(lines.Ahead()) {
+	if r.Table.Separator == 0 && svmtext.Recognise(lines.Ahead()) {
 		c, err = r.readLIBSVM(lines)
 	} else {
 		c, err = r.readTable(lines)
@@ -148,37 +142,37 @@ func (r Reader) readText(f *input.File) (*contents, error) {
 	return c, err
 }
 
-func (r Reader) readTable(lines *input.Lines) (*contents, error) {
-	if err := r.checkOptions(tableFile, "a table"); err != nil {
+func (r Request) readTable(lines *input.Lines) (*contents, error) {
+	if err := r.checkOptions(Table, "a table"); err != nil {
 		return nil, err
 	}
-	t, err := tabular.Read(lines, r.table)
+	t, err := tabular.Read(lines, r.Table)
 	if err != nil {
 		return nil, err
 	}
 	c := &contents{Table: *t, format: t.Layout}
-	if r.table.Purpose == tabular.Samples && t.Y == nil && t.Text == nil && r.labels == nil {
+	if r.Table.Purpose == tabular.Samples && t.Y == nil && t.Text == nil && r.Labels == nil {
 		c.Notes = append(c.Notes, "no column is the label: name one with Label or LabelAt, or read a matrix with Similarities")
 	}
 	return c, nil
 }
 
-func (r Reader) asFeatures(c *contents) (*Data, error) {
-	d := &Data{x: c.X, names: c.Names, openWidth: c.openWidth}
+func (r Request) asFeatures(c *contents) (*dataset.Set, error) {
+	d := &dataset.Set{X: c.X, Names: c.Names, OpenWidth: c.openWidth}
 	switch {
 	case d.Width() == 0:
 		return nil, input.Errorf("the file has no features")
-	case r.like == nil:
-	case d.openWidth:
-		d.x = d.x.Widen(r.like.Width())
-	case d.Width() != r.like.Width():
-		return nil, input.Errorf("the file has %s but the data given to Like has %d: name the label, or choose the same Columns", words.Plural(d.Width(), "feature"), r.like.Width())
+	case r.Like == nil:
+	case d.OpenWidth:
+		d.X = d.X.Widen(r.Like.Width())
+	case d.Width() != r.Like.Width():
+		return nil, input.Errorf("the file has %s but the data given to Like has %d: name the label, or choose the same Columns", words.Plural(d.Width(), "feature"), r.Like.Width())
 	}
 	return d, nil
 }
 
-func (r Reader) asSimilarities(c *contents) (*Data, error) {
-	if r.like != nil {
+func (r Request) asSimilarities(c *contents) (*dataset.Set, error) {
+	if r.Like != nil {
 		return r.asBlock(c)
 	}
 	m := c.X.Dense
@@ -193,40 +187,43 @@ func (r Reader) asSimilarities(c *contents) (*Data, error) {
 	if order != nil {
 		m, c.Notes = m.Take(nil, order), append(c.Notes, "the columns were matched to the rows by name")
 	}
-	if r.symmetrise {
-		symmetrise(m)
+	if r.Symmetrise {
+		dataset.Symmetrise(m)
 		c.Notes = append(c.Notes, "averaged with its transpose")
 	}
-	d := newGram(m, "the reader's option Symmetrise()")
-	if d.names = c.RowNames; d.names == nil {
-		d.names = c.Names
+	d, err := dataset.NewGram(m, "the reader's option Symmetrise()")
+	if err != nil {
+		return nil, err
 	}
-	return d.result()
+	if d.Names = c.RowNames; d.Names == nil {
+		d.Names = c.Names
+	}
+	return d, nil
 }
 
-func (r Reader) asBlock(c *contents) (*Data, error) {
-	if !r.like.IsGram() {
+func (r Request) asBlock(c *contents) (*dataset.Set, error) {
+	if r.Like.Gram == nil {
 		return nil, input.Errorf("the file holds similarities, but Like was given features: give it the training Gram matrix")
 	}
-	order, err := tabular.Align(r.like.names, c.Names)
+	order, err := tabular.Align(r.Like.Names, c.Names)
 	if err != nil {
 		return nil, fmt.Errorf("the training samples and the file's columns: %w", err)
 	}
 	if order != nil {
 		c.X.Dense, c.Notes = c.X.Dense.Take(nil, order), append(c.Notes, "the columns were matched to the training samples by name")
 	}
-	return r.like.Block(readOnly(c.X.Dense), nil)
+	return r.Like.Block(c.X.Dense.Clone())
 }
 
 // addLabelsTo reads r as the labels of another file.
-func (r Reader) addLabelsTo(c *contents, reference *tabular.Reference) error {
-	if r.table.Purpose = tabular.Labels; reference != nil {
-		r.table.Like = &tabular.Reference{Classes: reference.Classes}
+func (r Request) addLabelsTo(ctx context.Context, c *contents, reference *tabular.Reference) error {
+	if r.Table.Purpose = tabular.Labels; reference != nil {
+		r.Table.Like = &tabular.Reference{Classes: reference.Classes}
 	}
-	if r.table.Missing != tabular.Refuse {
+	if r.Table.Missing != tabular.Refuse {
 		return errors.New("labels in a file of their own can be neither dropped nor filled: complete the file")
 	}
-	labels, err := r.contents()
+	labels, err := r.contents(ctx)
 	if err != nil {
 		return err
 	}
@@ -246,7 +243,7 @@ func (r Reader) addLabelsTo(c *contents, reference *tabular.Reference) error {
 	if order != nil || c.RowNames != nil && slices.Equal(c.RowNames, labels.RowNames) {
 		how = "by name"
 	}
-	c.Notes = append(c.Notes, fmt.Sprintf("labels from %s, matched %s", filepath.Base(r.path), how))
+	c.Notes = append(c.Notes, fmt.Sprintf("labels from %s, matched %s", filepath.Base(r.Path), how))
 	for _, note := range labels.Notes {
 		c.Notes = append(c.Notes, "  "+note)
 	}

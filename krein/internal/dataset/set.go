@@ -1,0 +1,158 @@
+// Package dataset holds samples with their labels, names and weights, and matches them to what a model was fitted on.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/check"
+	"github.com/kreinlab/kreinlab/krein/internal/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/words"
+)
+
+// Set is one or more samples. Its slices are shared and never changed: a setter is for a copy of the struct.
+type Set struct {
+	X         rows.Set    // features, or the visible entries of a Gram matrix
+	OpenWidth bool        // trailing columns of zeros go unwritten, as in LIBSVM files
+	Gram      *Similarity // nil for features
+	Names     []string
+	Y         []float64
+	Text      []string // sorted text labels, which Y then indexes
+	Weights   []float64
+	Notes     []string `digest:"-"` // lines for String: where the data came from and how it was read
+}
+
+// Len returns the number of samples.
+func (d *Set) Len() int { return d.X.Len() }
+
+// Width returns the number of features, or of a Gram matrix's columns.
+func (d *Set) Width() int { return d.X.Width() }
+
+// WithFeatures returns the same samples, described by other features.
+func (d *Set) WithFeatures(x linalg.Matrix, names []string) *Set {
+	return &Set{X: rows.Set{Dense: x}, Names: names, Y: d.Y, Text: d.Text, Weights: d.Weights}
+}
+
+// SetLabels copies numeric labels, which may be nil.
+func (d *Set) SetLabels(y []float64) error {
+	if y != nil && len(y) != d.Len() {
+		return fmt.Errorf("there are %d labels for %d rows: give one for each row", len(y), d.Len())
+	}
+	if i := check.FirstNonFinite(y); i >= 0 {
+		return fmt.Errorf("the label of row %d (counted from 0) is %v: remove the row or give it a label", i, y[i])
+	}
+	d.Y, d.Text = slices.Clone(y), nil
+	return nil
+}
+
+// SetTextLabels numbers text labels in sorted order.
+func (d *Set) SetTextLabels(labels []string) error {
+	sorted, y := rows.SortedSet(labels), make([]float64, len(labels))
+	for i, label := range labels {
+		at, _ := slices.BinarySearch(sorted, label)
+		y[i] = float64(at)
+	}
+	err := d.SetLabels(y)
+	d.Text = sorted
+	return err
+}
+
+// SetNames copies the features' names.
+func (d *Set) SetNames(names []string) error {
+	if len(names) != d.Width() {
+		return fmt.Errorf("WithNames: there are %d names for %d columns: give one for each", len(names), d.Width())
+	}
+	d.Names = slices.Clone(names)
+	return nil
+}
+
+// SetWeights copies sample weights, which may be nil.
+func (d *Set) SetWeights(weights []float64) error {
+	if weights != nil && len(weights) != d.Len() {
+		return fmt.Errorf("WithWeights: there are %d weights for %d rows: give one for each row", len(weights), d.Len())
+	}
+	if i := slices.IndexFunc(weights, func(w float64) bool { return w < 0 || !check.Finite(w) }); i >= 0 {
+		return fmt.Errorf("WithWeights: row %d has weight %v: give finite weights of 0 or more", i, weights[i])
+	}
+	d.Weights = slices.Clone(weights)
+	return nil
+}
+
+// Labels returns each sample's label as text, or nil.
+func (d *Set) Labels() []string {
+	var labels []string
+	for _, y := range d.Y {
+		labels = append(labels, LabelText(d.Text, y))
+	}
+	return labels
+}
+
+// Weight returns the weight of row i.
+func (d *Set) Weight(i int) float64 {
+	if d.Weights == nil {
+		return 1
+	}
+	return d.Weights[i]
+}
+
+// CheckLabelled reports data that a model cannot be fitted to or scored on.
+func (d *Set) CheckLabelled() error {
+	if d.Y == nil {
+		return errors.New("the data has no labels: give y to NewData, or name the label's column when reading")
+	}
+	return d.CheckWeighted()
+}
+
+// Targets returns the labels for regression. The caller must not change them.
+func (d *Set) Targets() ([]float64, error) {
+	if err := d.CheckLabelled(); err != nil {
+		return nil, err
+	}
+	if d.Text != nil {
+		return nil, fmt.Errorf("regression needs numeric labels, but these are text (%s): use a classifier, or WithLabels", words.Excerpt(d.Text))
+	}
+	return d.Y, nil
+}
+
+// Counted returns the rows of positive weight, as data and as numbers in d. A fit never sees the others.
+func (d *Set) Counted() (*Set, []int) {
+	members := slices.DeleteFunc(d.AllRows(), func(i int) bool { return d.Weight(i) == 0 })
+	if len(members) == d.Len() {
+		return d, members
+	}
+	return d.Rows(members), members
+}
+
+// EachWeight returns every row's weight, in a new slice.
+func (d *Set) EachWeight() []float64 {
+	if d.Weights == nil {
+		return slices.Repeat([]float64{1}, d.Len())
+	}
+	return slices.Clone(d.Weights)
+}
+
+// Shares returns the sample weights scaled to sum to 1.
+func (d *Set) Shares() []float64 {
+	shares, total := make([]float64, d.Len()), 0.0
+	for i := range shares {
+		total += d.Weight(i)
+	}
+	for i := range shares {
+		shares[i] = d.Weight(i) / total
+	}
+	return shares
+}
+
+// CheckWeighted reports data in which no row counts.
+func (d *Set) CheckWeighted() error {
+	if d.Weights != nil && slices.Max(d.Weights) == 0 {
+		return errors.New("every sample has weight 0: give some a weight above 0")
+	}
+	return nil
+}
+
+// AllRows returns 0, 1, …, Len−1.
+func (d *Set) AllRows() []int { return gram.Span(0, d.Len()) }
