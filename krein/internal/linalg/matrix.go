@@ -9,7 +9,17 @@ type Matrix struct {
 }
 
 // New returns a matrix of zeros.
-func New(rows, cols int) Matrix { return Wrap(rows, cols, make([]float64, rows*cols)) }
+func New(rows, cols int) Matrix { return Wrap(rows, cols, Zeros(rows*cols)) }
+
+// Zeros returns n zeros, on huge pages if they are many and the system grants them.
+func Zeros(n int) []float64 {
+	const huge = 4 << 20 / 8
+	data := make([]float64, n)
+	if n >= huge {
+		adviseHugePages(data)
+	}
+	return data
+}
 
 // Wrap views the first rows × cols entries of data as a matrix.
 func Wrap(rows, cols int, data []float64) Matrix {
