@@ -140,7 +140,10 @@ func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Ma
 
 // fillHalves computes the upper half of m and mirrors it, so the result is exactly symmetric.
 func (c Computed) fillHalves(ctx context.Context, m linalg.Matrix, done func(rows int)) error {
-	const oneCore = 128 // up to this order, waking another costs more than it saves
+	const (
+		oneCore      = 128 // up to this order, waking another costs more than it saves
+		mirroredRows = 16  // written side by side, few enough for the prefetcher to follow
+	)
 	n, all, height := c.cols, compose(c.rows, Span(0, c.cols)), tileRows
 	if n <= tileCols { // low bands waste less beside the diagonal
 		height = simd.CombineCols
@@ -156,8 +159,8 @@ func (c Computed) fillHalves(ctx context.Context, m linalg.Matrix, done func(row
 			if err := c.tile(m.Slice(r0, r1, c0, c1), all[r0:r1], c0); err != nil {
 				return err
 			}
-			if from := max(c0, r1); from < c1 {
-				simd.Transpose(m.Data[from*m.Stride+r0:], m.Stride, m.Data[r0*m.Stride+from:], m.Stride, r1-r0, c1-from)
+			for from := max(c0, r1); from < c1; from += mirroredRows {
+				simd.Transpose(m.Data[from*m.Stride+r0:], m.Stride, m.Data[r0*m.Stride+from:], m.Stride, r1-r0, min(mirroredRows, c1-from))
 			}
 		}
 		m.Slice(r0, r1, r0, r1).MirrorLower()

@@ -24,8 +24,8 @@ func apply(f function, dst, x []float64) {
 		return
 	}
 	n := grouped(len(x))
-	if n > 0 {
-		applyVector(f, &dst[0], &x[0], n)
+	if from := applyWide(f, dst, x); from < n {
+		applyVector(f, &dst[from], &x[from], n-from)
 	}
 	if n < len(x) {
 		var rest [group]float64

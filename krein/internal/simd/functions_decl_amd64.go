@@ -8,10 +8,22 @@ package simd
 func expVector(dst *float64, x *float64, n int)
 
 //go:noescape
+func expWide(dst *float64, x *float64, n int)
+
+//go:noescape
 func tanhVector(dst *float64, x *float64, n int)
+
+//go:noescape
+func tanhWide(dst *float64, x *float64, n int)
 
 //go:noescape
 func erfVector(dst *float64, x *float64, n int)
 
 //go:noescape
+func erfWide(dst *float64, x *float64, n int)
+
+//go:noescape
 func sqrtVector(dst *float64, x *float64, n int)
+
+//go:noescape
+func sqrtWide(dst *float64, x *float64, n int)

@@ -65,6 +65,9 @@ func tile1x32(a *float64, b *float64, c *float64, aRow int, aStep int, bStep int
 func tile2x16(a *float64, b *float64, c *float64, aRow int, aStep int, bStep int, bPanel int, cRow int, k int, down int, across int, alpha float64, beta float64, mask *int64)
 
 //go:noescape
+func tile6x32(a *float64, b *float64, c *float64, aRow int, aStep int, bStep int, bPanel int, cRow int, k int, down int, across int, alpha float64, beta float64, mask *int64)
+
+//go:noescape
 func copyPanelVector(dst *float64, src *float64, srcRow int, k int)
 
 //go:noescape

@@ -12,7 +12,7 @@ var (
 		{tile1x4Edge, tile2x4Edge, tile3x4Edge, tile4x4Edge, tile5x4Edge, tile6x4Edge},
 		{tile1x8Edge, tile2x8Edge, tile3x8Edge, tile4x8Edge, tile5x8Edge, tile6x8Edge},
 	}
-	wideTiles = [...]tileRoutine{tile1x32, tile2x16}
+	lowTiles = [...]tileRoutine{tile1x32, tile2x16}
 
 	// The four entries from masks[4−n] select the first n lanes.
 	masks = [2 * group]int64{-1, -1, -1, -1}
@@ -27,9 +27,12 @@ func (p *Product) band(i, height, down int) {
 			p.K, down, across, p.Alpha, p.Beta, mask)
 		j += across * width
 	}
-	if height <= len(wideTiles) {
+	if across := p.N / (4 * PanelCols); avx512 && height == TileRows && across > 0 {
+		cover(tile6x32, across, 4*PanelCols, nil)
+	}
+	if height <= len(lowTiles) {
 		if width := 4 * PanelCols >> (height - 1); p.N >= width {
-			cover(wideTiles[height-1], p.N/width, width, nil)
+			cover(lowTiles[height-1], p.N/width, width, nil)
 		}
 	}
 	if across := (p.N - j) / PanelCols; across > 0 {

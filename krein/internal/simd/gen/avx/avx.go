@@ -1,4 +1,4 @@
-// Package avx holds what the generators of AVX2 routines share.
+// Package avx holds what the generators of AVX2 and AVX-512 routines share.
 //
 // Each sibling directory is a program that writes one family of routines. It is run by a go:generate line
 // in the file of package simd that holds the family's plain Go twins.
@@ -19,6 +19,29 @@ const (
 	Lanes = 4
 	Bytes = 32
 )
+
+// Width is the number of bytes in a vector, for a generator that writes both kinds.
+type Width int
+
+// The vectors of AVX2 and of AVX-512.
+const (
+	Narrow Width = Bytes
+	Wide   Width = 2 * Bytes
+)
+
+// Bytes returns the size of a vector.
+func (w Width) Bytes() int { return int(w) }
+
+// Lanes returns the number of float64 in a vector.
+func (w Width) Lanes() int { return int(w) / 8 }
+
+// Register returns a new vector.
+func (w Width) Register() reg.VecVirtual {
+	if w == Wide {
+		return build.ZMM()
+	}
+	return build.YMM()
+}
 
 // Generate runs routines and writes what they define to ../family_amd64.s and ../family_decl_amd64.go.
 func Generate(family string, routines ...func()) {
@@ -61,17 +84,23 @@ func Slot(name string) operand.Mem {
 }
 
 // Splat returns a vector with the float64 at m in every lane.
-func Splat(m operand.Mem) reg.VecVirtual {
-	v := build.YMM()
+func Splat(m operand.Mem) reg.VecVirtual { return Narrow.Splat(m) }
+
+// Splat is the function Splat at this width.
+func (w Width) Splat(m operand.Mem) reg.VecVirtual {
+	v := w.Register()
 	build.VBROADCASTSD(m, v)
 	return v
 }
 
 // Zeros returns n vectors of zeros.
-func Zeros(n int) []reg.VecVirtual {
+func Zeros(n int) []reg.VecVirtual { return Narrow.Zeros(n) }
+
+// Zeros is the function Zeros at this width.
+func (w Width) Zeros(n int) []reg.VecVirtual {
 	vectors := make([]reg.VecVirtual, n)
 	for i := range vectors {
-		vectors[i] = build.YMM()
+		vectors[i] = w.Register()
 		build.VXORPD(vectors[i], vectors[i], vectors[i])
 	}
 	return vectors

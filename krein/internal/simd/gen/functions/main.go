@@ -1,4 +1,5 @@
-// Command functions writes the programs of package formula in AVX2. Every length is a multiple of four.
+// Command functions writes the programs of package formula in AVX2 and AVX-512, which give the same bits. Every
+// length is a multiple of the lanes in a vector.
 package main
 
 import (
@@ -13,20 +14,19 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/simd/gen/formula"
 )
 
-// interleaved vectors go through each step together, to hide its latency. More would not fit in registers.
-const interleaved = 4
-
 func main() {
 	avx.Generate("functions", func() {
 		programs := formula.All()
 		constants := constantTable(programs)
 		for _, p := range programs {
-			routine(p, constants)
+			// Several vectors go through each step together, to hide its latency. More would not fit in registers.
+			routine(p, p.Name+"Vector", avx.Narrow, 4, constants)
+			routine(p, p.Name+"Wide", avx.Wide, 6, constants)
 		}
 	})
 }
 
-// constantTable stores each constant once, in every lane of a vector.
+// constantTable stores each constant once, in every lane of a narrow vector.
 func constantTable(programs []*formula.Program) map[uint64]operand.Mem {
 	table := build.GLOBL("constants", attr.RODATA|attr.NOPTR)
 	places := map[uint64]operand.Mem{}
@@ -39,34 +39,50 @@ func constantTable(programs []*formula.Program) map[uint64]operand.Mem {
 	return places
 }
 
-func routine(p *formula.Program, constants map[uint64]operand.Mem) {
-	avx.Func(p.Name+"Vector", "func(dst, x *float64, n int)")
+func routine(p *formula.Program, name string, w avx.Width, interleaved int, constants map[uint64]operand.Mem) {
+	avx.Func(name, "func(dst, x *float64, n int)")
 	dst, x, n := avx.Arg("dst"), avx.Arg("x"), avx.Arg("n")
 	for _, count := range []int{interleaved, 1} {
-		avx.While("entries", n, count*avx.Lanes, func() {
+		avx.While("entries", n, count*w.Lanes(), func() {
 			lanes := make([]lane, count)
 			for i := range lanes {
-				lanes[i] = lane{p, avx.At(x, i*avx.Bytes), constants, map[*formula.Step]reg.VecVirtual{}}
+				lanes[i] = lane{program: p, width: w, input: avx.At(x, i*w.Bytes()), constants: constants, values: map[*formula.Step]reg.VecVirtual{}}
 			}
 			for i, step := range p.Steps {
+				shared := broadcastConstants(step, w, constants)
 				for _, l := range lanes {
+					l.shared = shared
 					l.values[step] = l.emit(i)
 				}
 			}
 			for i, l := range lanes {
-				build.VMOVUPD(l.values[p.Steps[len(p.Steps)-1]], avx.At(dst, i*avx.Bytes))
+				build.VMOVUPD(l.values[p.Steps[len(p.Steps)-1]], avx.At(dst, i*w.Bytes()))
 			}
-			avx.Advance(count*avx.Bytes, dst, x)
+			avx.Advance(count*w.Bytes(), dst, x)
 		})
 	}
 	avx.Return()
 }
 
+// broadcastConstants loads a step's constants once for all the wide vectors, whose loads are dear and whose
+// registers are many. Narrow ones read them from memory.
+func broadcastConstants(step *formula.Step, w avx.Width, constants map[uint64]operand.Mem) map[uint64]reg.VecVirtual {
+	shared := map[uint64]reg.VecVirtual{}
+	for _, arg := range step.Args {
+		if w == avx.Wide && arg.Op == formula.Constant {
+			shared[arg.Bits] = w.Splat(constants[arg.Bits])
+		}
+	}
+	return shared
+}
+
 // A lane is one vector on its way through a program.
 type lane struct {
 	program   *formula.Program
+	width     avx.Width
 	input     operand.Mem
 	constants map[uint64]operand.Mem
+	shared    map[uint64]reg.VecVirtual // constants of the present step that are in registers
 	values    map[*formula.Step]reg.VecVirtual
 }
 
@@ -74,6 +90,9 @@ type lane struct {
 func (l lane) operand(s *formula.Step) operand.Op {
 	switch s.Op {
 	case formula.Constant:
+		if v := l.shared[s.Bits]; v != nil {
+			return v
+		}
 		return l.constants[s.Bits]
 	case formula.Input:
 		return l.input
@@ -83,14 +102,14 @@ func (l lane) operand(s *formula.Step) operand.Op {
 }
 
 func (l lane) register(s *formula.Step) reg.VecVirtual {
-	if v := l.values[s]; v != nil {
+	if v, ok := l.operand(s).(reg.VecVirtual); ok {
 		return v
 	}
 	return l.copyOf(s)
 }
 
 func (l lane) copyOf(s *formula.Step) reg.VecVirtual {
-	v := build.YMM()
+	v := l.width.Register()
 	build.VMOVUPD(l.operand(s), v)
 	return v
 }
@@ -99,13 +118,13 @@ var binary = map[formula.Op]func(...operand.Op){
 	formula.Add: build.VADDPD, formula.Sub: build.VSUBPD, formula.Mul: build.VMULPD, formula.Div: build.VDIVPD,
 	formula.Min: build.VMINPD, formula.And: build.VANDPD, formula.AndNot: build.VANDNPD, formula.Or: build.VORPD,
 	formula.AddAsBits: build.VPADDQ,
-	formula.Less:      func(ops ...operand.Op) { build.VCMPPD(operand.U8(0x11), ops[0], ops[1], ops[2]) },
-	formula.AtMost:    func(ops ...operand.Op) { build.VCMPPD(operand.U8(0x12), ops[0], ops[1], ops[2]) },
 }
+
+var predicates = map[formula.Op]operand.U8{formula.Less: 0x11, formula.AtMost: 0x12}
 
 func (l lane) emit(i int) reg.VecVirtual {
 	step := l.program.Steps[i]
-	args, out := step.Args, build.YMM()
+	args, out := step.Args, l.width.Register()
 	switch step.Op {
 	case formula.Input:
 		return nil
@@ -116,7 +135,21 @@ func (l lane) emit(i int) reg.VecVirtual {
 	case formula.Exponent:
 		build.VPSLLQ(operand.U8(52), l.register(args[0]), out)
 	case formula.Choose:
-		build.VBLENDVPD(l.register(args[0]), l.operand(args[1]), l.register(args[2]), out)
+		if l.width == avx.Narrow {
+			build.VBLENDVPD(l.register(args[0]), l.operand(args[1]), l.register(args[2]), out)
+			break
+		}
+		mask := build.K()
+		build.VPMOVQ2M(l.register(args[0]), mask)
+		build.VBLENDMPD(l.operand(args[1]), l.register(args[2]), mask, out)
+	case formula.Less, formula.AtMost:
+		if l.width == avx.Narrow {
+			build.VCMPPD(predicates[step.Op], l.operand(args[1]), l.register(args[0]), out)
+			break
+		}
+		mask := build.K()
+		build.VCMPPD(predicates[step.Op], l.operand(args[1]), l.register(args[0]), mask)
+		build.VPMOVM2Q(mask, out)
 	default:
 		emit, known := binary[step.Op]
 		if !known {

@@ -1,8 +1,9 @@
-// Command product writes the AVX2 tiles of the matrix product and the routines that pack its factors.
+// Command product writes the AVX2 and AVX-512 tiles of the matrix product and the routines that pack its factors.
 package main
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -21,17 +22,19 @@ func main() { avx.Generate("product", tiles, copyPanel, transposeStrip) }
 
 func tiles() {
 	for rows := 1; rows <= tileRows; rows++ {
-		tile{rows: rows, vectors: 2}.emit()
-		tile{rows: rows, vectors: 2, masked: true}.emit()
-		tile{rows: rows, vectors: 1, masked: true}.emit()
+		tile{width: avx.Narrow, rows: rows, vectors: 2}.emit()
+		tile{width: avx.Narrow, rows: rows, vectors: 2, masked: true}.emit()
+		tile{width: avx.Narrow, rows: rows, vectors: 1, masked: true}.emit()
 	}
 	// One or two rows need several panels at once to keep eight sums in flight.
-	tile{rows: 1, vectors: 8}.emit()
-	tile{rows: 2, vectors: 4}.emit()
+	tile{width: avx.Narrow, rows: 1, vectors: 8}.emit()
+	tile{width: avx.Narrow, rows: 2, vectors: 4}.emit()
+	tile{width: avx.Wide, rows: tileRows, vectors: 4}.emit()
 }
 
 // A tile is the part of C that is held in registers. If masked, its last vector is cut short.
 type tile struct {
+	width         avx.Width
 	rows, vectors int
 	masked        bool
 
@@ -39,9 +42,14 @@ type tile struct {
 	mask reg.VecVirtual
 }
 
+func (t tile) rowBytes() int { return t.vectors * t.width.Bytes() }
+
+// panels returns how many panels of B the tile reads side by side.
+func (t tile) panels() int { return (t.rowBytes() + panelBytes - 1) / panelBytes }
+
 // emit writes a routine that covers down × across tiles, a row of tiles at a time. Strides are in bytes.
 func (t tile) emit() {
-	name := fmt.Sprintf("tile%dx%d", t.rows, t.vectors*avx.Lanes)
+	name := fmt.Sprintf("tile%dx%d", t.rows, t.vectors*t.width.Lanes())
 	if t.masked {
 		name += "Edge"
 	}
@@ -54,13 +62,13 @@ func (t tile) emit() {
 	b, c, across := avx.Arg("b"), avx.Arg("c"), avx.Arg("across")
 	build.Label("across")
 	t.prefetch(c, across)
-	t.sums = avx.Zeros(t.rows * t.vectors)
+	t.sums = t.width.Zeros(t.rows * t.vectors)
 	t.accumulate(b)
 	t.store(c)
-	for range (t.vectors + 1) / 2 {
+	for range t.panels() {
 		build.ADDQ(avx.Slot("bPanel"), b)
 	}
-	avx.Advance(t.vectors*avx.Bytes, c)
+	avx.Advance(t.rowBytes(), c)
 	build.DECQ(across)
 	build.JNZ(operand.LabelRef("across"))
 
@@ -108,11 +116,13 @@ func (t tile) prefetch(c, across reg.Register) {
 	build.JL(operand.LabelRef("fetched"))
 	rows := newStrided(c, avx.Arg("cRow"), t.rows)
 	for i := range t.rows {
-		build.PREFETCHT0(rows.at(i, panelBytes-8))
+		for j := range t.panels() {
+			build.PREFETCHT0(rows.at(i, (j+1)*panelBytes-8))
+		}
 	}
 	ahead, aRow, next := avx.Arg("across"), avx.Arg("aRow"), build.GP64()
 	build.SUBQ(across, ahead)
-	build.SHLQ(operand.U8(4), ahead) // 16 entries of each row for each tile
+	build.SHLQ(operand.U8(3+bits.Len(uint(t.panels()))), ahead) // 16 entries of each row for each panel
 	build.CMPQ(ahead, avx.Slot("k"))
 	build.JGE(operand.LabelRef("fetched"))
 	build.IMUL3Q(operand.U8(t.rows), aRow, next)
@@ -120,14 +130,15 @@ func (t tile) prefetch(c, across reg.Register) {
 	build.LEAQ(operand.Mem{Base: next, Index: ahead, Scale: 8}, next)
 	rows = newStrided(next, aRow, t.rows)
 	for i := range t.rows {
-		build.PREFETCHT1(rows.at(i, 0))
-		build.PREFETCHT1(rows.at(i, 64))
+		for line := range 2 * t.panels() {
+			build.PREFETCHT1(rows.at(i, 64*line))
+		}
 	}
 	build.Label("fetched")
 }
 
 func (t tile) load(m operand.Mem, vector int) reg.VecVirtual {
-	v := build.YMM()
+	v := t.width.Register()
 	if t.masked && vector == t.vectors-1 {
 		build.VMASKMOVPD(m, t.mask, v)
 	} else {
@@ -142,8 +153,8 @@ func (t tile) accumulate(panel reg.Register) {
 	first := build.GP64()
 	build.MOVQ(panel, first)
 	b := strided{bases: []reg.Register{first}}
-	if t.vectors > 2 {
-		b = newStrided(first, avx.Arg("bPanel"), t.vectors/2)
+	if t.panels() > 1 {
+		b = newStrided(first, avx.Arg("bPanel"), t.panels())
 	}
 	aStep, bStep, k := avx.Arg("aStep"), avx.Arg("bStep"), avx.Arg("k")
 	term := func() {
@@ -158,7 +169,9 @@ func (t tile) accumulate(panel reg.Register) {
 	if t.rows == tileRows {
 		avx.While("terms", k, unroll, func() {
 			for range unroll {
-				build.PREFETCHT0(operand.Mem{Base: first, Index: bStep, Scale: 8})
+				if t.panels() == 1 { // several panels are streams that the processor follows by itself
+					build.PREFETCHT0(operand.Mem{Base: first, Index: bStep, Scale: 8})
+				}
 				term()
 			}
 		})
@@ -167,21 +180,22 @@ func (t tile) accumulate(panel reg.Register) {
 }
 
 func (t tile) term(a, b strided) {
-	if t.vectors > 2 {
+	place := func(j int) operand.Mem { return b.at(j*t.width.Bytes()/panelBytes, j*t.width.Bytes()%panelBytes) }
+	if t.vectors > 2 && t.width == avx.Narrow { // no registers are left for a row of B
 		for i := range t.rows {
-			x := avx.Splat(a.at(i, 0))
+			x := t.width.Splat(a.at(i, 0))
 			for j := range t.vectors {
-				build.VFMADD231PD(b.at(j/2, j%2*avx.Bytes), x, t.sums[i*t.vectors+j])
+				build.VFMADD231PD(place(j), x, t.sums[i*t.vectors+j])
 			}
 		}
 		return
 	}
 	row := make([]reg.VecVirtual, t.vectors)
 	for j := range row {
-		row[j] = t.load(b.at(0, j*avx.Bytes), j)
+		row[j] = t.load(place(j), j)
 	}
 	for i := range t.rows {
-		x := avx.Splat(a.at(i, 0))
+		x := t.width.Splat(a.at(i, 0))
 		for j := range row {
 			build.VFMADD231PD(row[j], x, t.sums[i*t.vectors+j])
 		}
@@ -191,14 +205,14 @@ func (t tile) term(a, b strided) {
 // store writes alpha·sum + beta·C, without reading C if beta is zero.
 func (t tile) store(c reg.Register) {
 	rows := newStrided(c, avx.Arg("cRow"), t.rows)
-	place := func(n int) operand.Mem { return rows.at(n/t.vectors, n%t.vectors*avx.Bytes) }
-	alpha := avx.Splat(avx.Slot("alpha"))
+	place := func(n int) operand.Mem { return rows.at(n/t.vectors, n%t.vectors*t.width.Bytes()) }
+	alpha := t.width.Splat(avx.Slot("alpha"))
 	for _, sum := range t.sums {
 		build.VMULPD(alpha, sum, sum)
 	}
-	beta, bits := avx.Splat(avx.Slot("beta")), build.GP64()
-	build.VMOVQ(beta.AsX(), bits)
-	build.ADDQ(bits, bits) // drops the sign
+	beta, betaBits := t.width.Splat(avx.Slot("beta")), build.GP64()
+	build.VMOVQ(beta.AsX(), betaBits)
+	build.ADDQ(betaBits, betaBits) // drops the sign
 	build.JZ(operand.LabelRef("write"))
 	for n, sum := range t.sums {
 		build.VFMADD231PD(t.load(place(n), n%t.vectors), beta, sum)

@@ -1,0 +1,61 @@
+//go:build !noasm
+
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// sameWithoutWide fails unless compute gives the same bits with AVX-512 and without.
+func sameWithoutWide(t *testing.T, name string, compute func() []float64) {
+	t.Helper()
+	if !avx512 {
+		t.Skip("this processor has no AVX-512")
+	}
+	got := compute()
+	avx512 = false
+	want := compute()
+	avx512 = true
+	for i := range want {
+		if math.Float64bits(got[i]) != math.Float64bits(want[i]) {
+			t.Fatalf("%s: entry %d is %v, and %v with AVX2", name, i, got[i], want[i])
+		}
+	}
+}
+
+func TestWideFunctionsGiveTheSameBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	x := []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), 5e-324, 709.7, 709.8, -708.3, -708.5}
+	for len(x) < 10_013 {
+		x = append(x, random.NormFloat64()*math.Pow(10, 6*random.Float64()-3))
+	}
+	for name, f := range map[string]func(dst, x []float64){"exp": Exp, "tanh": Tanh, "erf": Erf, "sqrt": Sqrt} {
+		sameWithoutWide(t, name, func() []float64 {
+			dst := make([]float64, len(x)+16) // the end must stay 0
+			f(dst, x)
+			return dst
+		})
+	}
+}
+
+func TestWideTilesGiveTheSameBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	numbers := make([]float64, 3<<13)
+	for i := range numbers {
+		numbers[i] = random.NormFloat64()
+	}
+	for range 200 {
+		p := Product{M: 1 + random.IntN(20), N: 1 + random.IntN(110), K: 1 + random.IntN(70), A: numbers[1<<13:], B: numbers[2<<13:], Alpha: 0.3}
+		p.ARow, p.AStep, p.BStep, p.BPanel, p.CRow, p.Beta = p.K, 1, PanelCols, p.K*PanelCols, p.N+3, float64(random.IntN(2))/3
+		if random.IntN(2) == 0 { // as stored, and not packed
+			p.ARow, p.AStep, p.BStep, p.BPanel = 1, p.M, p.N, PanelCols
+		}
+		sameWithoutWide(t, "the product", func() []float64 {
+			p.C = append([]float64{}, numbers[:1<<13]...)
+			p.Run()
+			return p.C
+		})
+	}
+}
