@@ -3,6 +3,9 @@ package docs
 import (
 	"flag"
 	"fmt"
+	"go/ast"
+	"go/doc"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
@@ -143,4 +146,33 @@ func typeParameters(list *types.TypeParamList) string {
 		return ""
 	}
 	return "[" + strings.Join(spelt, ", ") + "]"
+}
+
+func TestEveryExportedNameHasAComment(t *testing.T) {
+	for _, path := range public {
+		sources, _ := filepath.Glob(filepath.Join("..", strings.TrimPrefix(path, module), "*.go"))
+		files, parsed := token.NewFileSet(), []*ast.File{}
+		for _, source := range sources {
+			file, err := parser.ParseFile(files, source, nil, parser.ParseComments)
+			if err != nil {
+				t.Fatal(err)
+			}
+			parsed = append(parsed, file)
+		}
+		pkg, err := doc.NewFromFiles(files, parsed, path)
+		if err != nil || len(pkg.Types) == 0 {
+			t.Fatalf("%s has no types: %v", path, err)
+		}
+		functions := pkg.Funcs
+		for _, typ := range pkg.Types {
+			if functions = slices.Concat(functions, typ.Funcs, typ.Methods); typ.Doc == "" {
+				t.Errorf("%s: %s has no comment", pkg.Name, typ.Name)
+			}
+		}
+		for _, f := range functions {
+			if f.Doc == "" {
+				t.Errorf("%s: %s %s has no comment", pkg.Name, f.Recv, f.Name)
+			}
+		}
+	}
 }

@@ -74,4 +74,5 @@ func (a Activation) Slope(t float64) float64 {
 	return a.f.Slope(t)
 }
 
+// String returns the activation's name, with its parameters.
 func (a Activation) String() string { return a.f.String() }

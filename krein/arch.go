@@ -72,6 +72,7 @@ func (a Arch) Err() error {
 	return a.err
 }
 
+// String lists the layers, as in "2 → 32 tanh → 1 identity, with biases".
 func (a Arch) String() string { return a.a.String() }
 
 // WithWeights returns the network with copies of the given parameters. w[q] has a row for each unit of

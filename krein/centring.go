@@ -67,6 +67,7 @@ func (c *Centring) Block(distances mat.Matrix, y []float64) (*Data, error) {
 	return c.gram.Block(mat.NewDense(m.Rows, m.Cols, m.Data), y)
 }
 
+// String summarises the training samples' similarities.
 func (c *Centring) String() string { return fmt.Sprintf("double-centred %v", c.gram) }
 
 func copyDistances(distances mat.Matrix) (linalg.Matrix, error) {

@@ -32,6 +32,7 @@ func (c *Confusion) ClassNames() []string { return slices.Clone(c.c.Names) }
 // Counts has a row for each true class and a column for each predicted one. Samples count by their weight.
 func (c *Confusion) Counts() mat.Matrix { return readOnly(c.c.Counts) }
 
+// String writes the counts as a table.
 func (c *Confusion) String() string {
 	table := [][]string{append([]string{"true \\ predicted"}, c.c.Names...)}
 	for k, name := range c.c.Names {
@@ -51,6 +52,7 @@ type ROC struct {
 	Area                        float64
 }
 
+// String gives the class and the area.
 func (r ROC) String() string { return fmt.Sprintf("ROC curve of %s: area %.4f", r.Class, r.Area) }
 
 // ROC returns the curve of the second of two classes, or otherwise one for each class that the data has.

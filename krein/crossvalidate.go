@@ -63,6 +63,7 @@ func (c CrossValidation[M]) Run(ctx context.Context, data *Data) (*Validation, e
 	return newValidation(outcomes[0])
 }
 
+// String gives the number of folds and the learner.
 func (c CrossValidation[M]) String() string {
 	return fmt.Sprintf("%d-fold cross-validation of %v", c.count, c.learner)
 }
@@ -105,6 +106,7 @@ func (v *Validation) Mean() float64 { return stat.Mean(v.scores, nil) }
 // StdDev returns the sample standard deviation of the folds' scores.
 func (v *Validation) StdDev() float64 { return math.Sqrt(max(0, stat.Variance(v.scores, nil))) }
 
+// String gives the metric's mean and standard deviation over the folds.
 func (v *Validation) String() string {
 	return fmt.Sprintf("%v %.4g ± %.2g over %d folds", v.metric, v.Mean(), v.StdDev(), len(v.scores))
 }

@@ -3,8 +3,8 @@ package krein
 import (
 	"strconv"
 
+	"github.com/kreinlab/kreinlab/krein/internal/classics"
 	"github.com/kreinlab/kreinlab/krein/internal/dataset"
-	"github.com/kreinlab/kreinlab/krein/internal/datasets"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
@@ -36,7 +36,7 @@ func Digits() *Data {
 }
 
 func embedded(file, credit string) *Data {
-	t, err := datasets.Load(file)
+	t, err := classics.Load(file)
 	d := asData(&dataset.Set{X: rows.Set{Dense: t.X}, Names: t.Names, Notes: []string{"source: " + credit}}, err)
 	return d.WithTextLabels(t.Labels)
 }

@@ -4,7 +4,7 @@
 //
 // An [Arch] describes a network's layers. From it come the trainable network ([Arch.Trainer]) and the
 // Kreĭn kernel that shares the network's feature map ([Arch.Kernel]). That kernel is indefinite as a rule,
-// so its machine is KreinSVC and not SVC.
+// so its machine is [KreinSVC] and not [SVC]. [Flatten] writes the network out in those features.
 //
 // # Recipes and models
 //
@@ -23,6 +23,8 @@
 // a progress listener ([WithProgress]) and a memory limit ([WithMemoryLimit]). The same seed gives the same
 // result on any number of cores. Between processors with different vector instructions results differ by
 // rounding.
+//
+// # Notebooks
 //
 // In a notebook each cell is a new process: keep recipes in variables and get models from [Cached].
 package krein

@@ -3,6 +3,8 @@ package krein_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/kreinlab/kreinlab/krein"
 )
@@ -36,4 +38,36 @@ func ExampleScaling_FitApply() {
 	//   classes: setosa (40), versicolor (40), virginica (40)
 	//   source: Iris, by Anderson and Fisher
 	// 30 test rows
+}
+
+func ExamplePipeline() {
+	ctx := context.Background()
+	train, test := krein.Wine().Split(0.3, 1)
+	model := krein.Must(krein.Pipeline(krein.Standardise(), krein.SVC(krein.RBF(0.1))).Fit(ctx, train))
+	fmt.Println(model.Scaler())
+	fmt.Println(krein.Must(krein.Accuracy().Of(ctx, model, test)) > 0.95) // the test rows are not scaled
+	// Output:
+	// 13 features, standardised
+	// true
+}
+
+func ExampleSave() {
+	folder := krein.Must(os.MkdirTemp("", "models"))
+	defer func() { _ = os.RemoveAll(folder) }()
+	path := filepath.Join(folder, "iris.krein")
+
+	svm := krein.Must(krein.SVC(krein.Linear()).Fit(context.Background(), krein.Iris()))
+	if err := krein.Save(path, svm); err != nil {
+		fmt.Println(err)
+	}
+	loaded := krein.Must(krein.Load[*krein.SVM](path))
+	fmt.Println(krein.Must(loaded.Predict(context.Background(), krein.Iris().Rows(0, 149))))
+	// Output: predictions: setosa, virginica
+}
+
+func ExampleCached() {
+	arch := krein.Inputs(2).Dense(32, krein.Tanh()).Dense(1, krein.Identity()).Bias()
+	trainer := arch.Trainer(krein.LogisticLoss()).Steps(50_000)
+	// The first call trains. Later ones, in this program or another, read the result from disk.
+	fmt.Println(krein.Must(krein.Cached(context.Background(), trainer, krein.Moons(600, 0.1, 1))))
 }

@@ -32,6 +32,7 @@ type Term struct {
 	Metric, Weight, Coefficient float64
 }
 
+// String writes the term as g × w × φ.
 func (t Term) String() string {
 	return fmt.Sprintf("%.6g × %.6g × %s", t.Metric, t.Weight, t.Monomial)
 }
@@ -138,13 +139,14 @@ func (f *Flat) Name() string {
 	return fmt.Sprintf("Flat, degree %d", f.terms().Cut)
 }
 
+// String names the form and counts its terms by sign, lost ones included.
 func (f *Flat) String() string {
 	if f.check() != nil {
 		return "empty flat form"
 	}
 	positive, negative, lost := f.Signature()
-	text := fmt.Sprintf("%s; terms: %s, of which %s have g > 0 and %s have g < 0",
-		describeFlat(f.form.Spec, f.net), words.Count(f.Len()), words.Count(positive), words.Count(negative))
+	text := fmt.Sprintf("%s; %s, with g > 0 in %s and g < 0 in %s",
+		describeFlat(f.form.Spec, f.net), words.Plural(f.Len(), "term"), words.Count(positive), words.Count(negative))
 	if lost == 0 {
 		return text
 	}

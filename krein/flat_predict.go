@@ -146,6 +146,7 @@ func (r *FlatReport) Outside() []int {
 	return outside
 }
 
+// String summarises the errors, and counts the rows outside the region of convergence.
 func (r *FlatReport) String() string {
 	const near = 0.01
 	text := fmt.Sprintf("%v on %s: within %g at %.1f%%; largest error %.3g; rounding up to about %.1g",

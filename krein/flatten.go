@@ -107,6 +107,7 @@ func (f Flattening) Build(ctx context.Context) (*Flat, error) {
 	return &Flat{form, f.net, f.tolerance}, nil
 }
 
+// String names the form and the network, or gives the recipe's error.
 func (f Flattening) String() string {
 	if err := f.check(); err != nil {
 		return "invalid flattening: " + err.Error()

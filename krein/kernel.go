@@ -89,6 +89,7 @@ func (k Kernel) Err() error {
 	return k.err
 }
 
+// String names the kernel with its parameters, or gives its error.
 func (k Kernel) String() string {
 	if err := k.Err(); err != nil {
 		return "invalid kernel: " + err.Error()

@@ -60,6 +60,7 @@ func (l Loss) Slope(y, o float64) float64 {
 	return slope
 }
 
+// String returns the loss's name, such as "logistic loss".
 func (l Loss) String() string { return l.f.String() + " loss" }
 
 // Err returns what is wrong with the loss, or nil.

@@ -53,6 +53,7 @@ func (m *Machine) SquaredNorms() []float64 { return slices.Clone(m.r.SquaredNorm
 // Name returns a short title, such as "Kreĭn ridge".
 func (m *Machine) Name() string { return m.r.Method.Name() }
 
+// String names the machine and its kernel, and gives αᵀKα.
 func (m *Machine) String() string {
 	if err := m.check(); err != nil {
 		return err.Error()

@@ -134,6 +134,7 @@ func (r MachineRecipe) Fit(ctx context.Context, data *Data) (*Machine, error) {
 	return &Machine{*record}, err
 }
 
+// String names the machine, its kernel and its penalties.
 func (r MachineRecipe) String() string {
 	text := fmt.Sprintf("%s on %v", r.o.Method.Name(), Kernel{k: r.o.Kernel})
 	if r.o.Method.IsNystrom() {

@@ -33,6 +33,7 @@ func (r MaxMarginRecipe) Bias() MaxMarginRecipe {
 	return r
 }
 
+// String names the recipe, and says whether it adds a constant feature.
 func (r MaxMarginRecipe) String() string {
 	if r.bias {
 		return "MaxMargin with a constant feature"
@@ -65,6 +66,7 @@ type KKTResiduals struct {
 	Complementarity float64 // Σ α·|z·w − 1| / Σ α
 }
 
+// String lists the three residuals.
 func (r KKTResiduals) String() string {
 	return fmt.Sprintf("feasibility %.1e, stationarity %.1e, complementarity %.1e", r.Feasibility, r.Stationarity, r.Complementarity)
 }
@@ -118,6 +120,7 @@ func (s *Separator) Predict(ctx context.Context, data *Data) (*Prediction, error
 // Name returns "Max margin".
 func (s *Separator) Name() string { return "Max margin" }
 
+// String gives the margin, the number of support vectors and the residuals.
 func (s *Separator) String() string {
 	if s.check() != nil {
 		return "empty separator"

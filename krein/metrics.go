@@ -104,4 +104,5 @@ func metricNamed(name string) Metric {
 	return Metric{name: name}
 }
 
+// String returns the metric's name, such as "accuracy".
 func (m Metric) String() string { return m.name }

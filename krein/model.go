@@ -104,6 +104,7 @@ func (p *Prediction) Classes() []float64 { return slices.Clone(p.p.Classes.Value
 // ClassNames returns the text of each of [Prediction.Classes].
 func (p *Prediction) ClassNames() []string { return p.p.Classes.Texts() }
 
+// String lists the first and last predicted labels.
 func (p *Prediction) String() string {
 	labels := p.Labels()
 	for i := 0; p.p.Classes.Values == nil && i < len(labels); i++ {

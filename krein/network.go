@@ -169,6 +169,7 @@ func (n *Network) units(ctx context.Context, data *Data, beforeLast int) (linalg
 // Name returns "Network".
 func (n *Network) Name() string { return "Network" }
 
+// String gives the architecture, the number of parameters and the final loss.
 func (n *Network) String() string {
 	if n.check() != nil {
 		return "empty network"

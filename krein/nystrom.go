@@ -87,6 +87,7 @@ func (r NystromRecipe) Fit(ctx context.Context, data *Data) (*Projection, error)
 	return newProjection("Nyström features", b, features.Axes, nil)
 }
 
+// String names the kernel and says how the landmarks are drawn.
 func (r NystromRecipe) String() string {
 	return fmt.Sprintf("Nyström approximation of %v by %v", r.kernel, r.plan)
 }

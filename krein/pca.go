@@ -83,6 +83,7 @@ func (r PCARecipe) throughLandmarks(ctx context.Context, data *dataset.Set) (*Pr
 	return newProjection("Nyström PCA", b, axes, err)
 }
 
+// String gives the number of components, the kernel and any landmarks.
 func (r PCARecipe) String() string {
 	if r.landmarks.Landmarks > 0 {
 		return fmt.Sprintf("PCA with %s on %v", words.Plural(r.axes(), "component"), NystromRecipe{kernel: r.kernel, plan: r.landmarks})

@@ -38,6 +38,7 @@ func (p PipelineRecipe[M]) Fit(ctx context.Context, data *Data) (*Scaled[M], err
 	return &Scaled[M]{scaler, model}, err
 }
 
+// String names the learner and the scaling.
 func (p PipelineRecipe[M]) String() string {
 	return fmt.Sprintf("%v, on features %v", p.learner, p.scaling)
 }
@@ -65,6 +66,7 @@ func (s *Scaled[M]) Predict(ctx context.Context, data *Data) (*Prediction, error
 // Name returns the inner model's name.
 func (s *Scaled[M]) Name() string { return modelName(s.model) }
 
+// String describes the inner model and its scaling.
 func (s *Scaled[M]) String() string { return fmt.Sprintf("%v\n  on %v", s.model, s.scaler) }
 
 var errUnfitted = errors.New("the model is nil or empty: get one from a recipe's Fit, and check its error")

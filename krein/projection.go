@@ -102,6 +102,7 @@ func (p *Projection) coordinates(ctx context.Context, data *Data) (linalg.Matrix
 // Name returns a short title.
 func (p *Projection) Name() string { return p.r.Title }
 
+// String names the method and the kernel, and lists the eigenvalues.
 func (p *Projection) String() string {
 	if p == nil || p.r.Values == nil {
 		return "empty projection"

@@ -236,4 +236,5 @@ func (r Reader) LoadContext(ctx context.Context) (*Data, error) {
 	return (&Data{s: *set}).result()
 }
 
+// String names the file.
 func (r Reader) String() string { return "reader of the data in " + r.request.Path }

@@ -79,6 +79,7 @@ func (r NetworkReader) Load() (net *Network, err error) {
 	return net, nil
 }
 
+// String names the file.
 func (r NetworkReader) String() string { return "reader of the network in " + r.path }
 
 func (r NetworkReader) parse() (*netfile.Network, error) {

@@ -26,6 +26,7 @@ func ScaleTo(low, high float64) Scaling {
 	return s
 }
 
+// String says what the features become, as in "standardised".
 func (s Scaling) String() string { return s.target.String() }
 
 // Fit measures the features of train. It is an error if train is a Gram matrix.
@@ -56,6 +57,7 @@ type Scaler struct{ r scaling.Record }
 // Apply returns data with its features scaled. Sparse rows become dense. An error is kept in the result.
 func (s *Scaler) Apply(data *Data) *Data { return data.derive(s.r.Apply) }
 
+// String gives the number of features and what they become.
 func (s *Scaler) String() string {
 	return fmt.Sprintf("%s, %s", words.Plural(s.r.Inputs.Width, "feature"), s.r.Name)
 }

@@ -31,6 +31,7 @@ func (v SearchAxis[T]) describe() GridAxis {
 	return axis
 }
 
+// String lists the axis's name and values.
 func (v SearchAxis[T]) String() string { return v.name + " in " + words.Excerpt(v.describe().Values) }
 
 // SearchRecipe cross-validates a grid of recipes and refits the best on all the rows.
@@ -138,6 +139,7 @@ func (s SearchRecipe[M]) Fit(ctx context.Context, data *Data) (*Tuned[M], error)
 	return nil, failure.err
 }
 
+// String gives the number of folds and of recipes, and the axes' names.
 func (s SearchRecipe[M]) String() string {
 	names := make([]string, len(s.axes))
 	for i, axis := range s.axes {

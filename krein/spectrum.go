@@ -102,6 +102,7 @@ func (s *Spectrum) NegativeMass() float64 {
 	return negative / total
 }
 
+// String gives the range of the eigenvalues, the signature and the negative mass.
 func (s *Spectrum) String() string {
 	if len(s.values) == 0 {
 		return "empty spectrum"

@@ -83,6 +83,7 @@ func (s *SVM) Epsilon() float64 { return s.r.Epsilon }
 // Name returns a short title, such as "Kreĭn SVM".
 func (s *SVM) Name() string { return s.r.Method.Name() }
 
+// String names the machine and its kernel, and counts its support vectors.
 func (s *SVM) String() string {
 	if err := s.check(); err != nil {
 		return err.Error()

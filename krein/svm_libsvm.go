@@ -38,6 +38,7 @@ func (r SVMReader) Load() (*SVM, error) {
 	return model, nil
 }
 
+// String names the file.
 func (r SVMReader) String() string { return "reader of the SVM in " + r.path }
 
 func (r SVMReader) read() (*SVM, error) {

@@ -174,6 +174,7 @@ func (r SVMRecipe) Fit(ctx context.Context, data *Data) (*SVM, error) {
 	return &SVM{*record}, err
 }
 
+// String names the machine, its kernel and its parameters.
 func (r SVMRecipe) String() string {
 	text := fmt.Sprintf("%s on %v", r.o.Method.Name(), Kernel{k: r.o.Kernel})
 	if r.o.Method.HasC() {

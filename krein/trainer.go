@@ -219,6 +219,7 @@ func (t Trainer) prepare(ctx context.Context, data *Data) (p backprop.Problem, r
 	return p, r, checkOutputs(outputs, classes)
 }
 
+// String lists the architecture, the loss and the schedule.
 func (t Trainer) String() string {
 	s, method := t.defaulted(), "gradient descent"
 	if s.Adam {

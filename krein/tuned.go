@@ -34,6 +34,7 @@ func (t *Tuned[M]) Predict(ctx context.Context, data *Data) (*Prediction, error)
 // Name returns the inner model's name.
 func (t *Tuned[M]) Name() string { return modelName(t.model) }
 
+// String describes the best model and the settings that won.
 func (t *Tuned[M]) String() string {
 	r := t.grid.r
 	return fmt.Sprintf("%v\n  best of %d: %s, with cross-validated %s %.4g",
@@ -87,6 +88,7 @@ func (g *Grid) Position(cell int) []int { return gridPosition(g.r.Axes, cell) }
 // Metric returns what was measured.
 func (g *Grid) Metric() Metric { return metricNamed(g.r.Metric) }
 
+// String writes every recipe's score as a table.
 func (g *Grid) String() string {
 	var header []string
 	for _, axis := range g.r.Axes {

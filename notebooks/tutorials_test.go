@@ -9,13 +9,17 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/kreinlab/kreinlab/notebooks/internal/harness"
 )
 
 var update = flag.Bool("update", false, "replace each tutorial that runs well with its executed version")
 
-const largestNotebook = 1_000_000 // bytes
+const (
+	largestNotebook = 1_000_000 // bytes
+	longestLine     = 104       // of code: what JupyterLab shows in a window 1,280 pixels wide
+)
 
 // machinePath matches the start of a path in one of the usual places, but not the middle of base64 or of an address.
 var machinePath = regexp.MustCompile(`(^|[^\w+/.~-])/(home|Users|root|tmp|var|private|opt|usr|work)/[\w./-]*`)
@@ -76,6 +80,7 @@ func TestFlawsAreNoticed(t *testing.T) {
 		"kernel":      {"kreinlab", "gonb"},
 		"in order":    {`count": 1`, `count": null`},
 		"timings":     {`"metadata": {},`, `"metadata": {"execution": {}},`},
+		"wider":       {`"metadata": {},`, `"metadata": {}, "source": ["` + strings.Repeat("x", longestLine+1) + `"],`},
 		"error":       {"stream", "error"},
 		"stderr":      {"stdout", "stderr"},
 		"/home/ada/x": {"ok", "/home/ada/x"},
@@ -96,7 +101,7 @@ func flaws(content []byte) (found []string) {
 			Type     string `json:"cell_type"`
 			Count    int    `json:"execution_count"`
 			Metadata map[string]any
-			Source   any
+			Source   []string
 			Outputs  []map[string]any
 		}
 	}
@@ -119,6 +124,11 @@ func flaws(content []byte) (found []string) {
 		}
 		if count++; cell.Count != count {
 			report("code cell %d was not run in order", count)
+		}
+		for _, line := range cell.Source {
+			if utf8.RuneCountInString(strings.ReplaceAll(strings.TrimRight(line, "\n"), "\t", "    ")) > longestLine {
+				report("code cell %d has a line wider than the page: %s", count, line)
+			}
 		}
 		if cell.Metadata["execution"] != nil {
 			report("code cell %d records timings", count)

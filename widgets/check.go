@@ -29,5 +29,14 @@ func Check(holds bool, format string, args ...any) {
 // the numbers. NaN and infinities never pass. See [Check].
 func CheckClose(statement string, got, want, tolerance float64) {
 	gap, allowed := math.Abs(got-want), tolerance*max(1, math.Abs(want))
-	Check(gap <= allowed && !math.IsInf(gap, 0), "%s: %.10g against %.10g (off by %.2g, %.2g allowed)", statement, got, want, gap, allowed)
+	holds := gap <= allowed && !math.IsInf(gap, 0)
+	if want == 0 {
+		Check(holds, "%s: %.2g against 0 (%.2g allowed)", statement, got, allowed)
+		return
+	}
+	digits := 10
+	if tolerance > 1e-8 && tolerance <= 1 { // two more than the tolerance resolves
+		digits = 2 + int(math.Ceil(-math.Log10(tolerance)))
+	}
+	Check(holds, "%s: %.*g against %.*g (off by %.2g, %.2g allowed)", statement, digits, got, digits, want, gap, allowed)
 }

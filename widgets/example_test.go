@@ -68,5 +68,5 @@ func ExampleTable() {
 func ExampleCheckClose() {
 	widgets.CheckClose("22/7 is near π", 22.0/7, math.Pi, 1e-3)
 	// Output:
-	// ✓ 22/7 is near π: 3.142857143 against 3.141592654 (off by 0.0013, 0.0031 allowed)
+	// ✓ 22/7 is near π: 3.1429 against 3.1416 (off by 0.0013, 0.0031 allowed)
 }

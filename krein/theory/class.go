@@ -76,6 +76,7 @@ func (c Class) Seed(seed uint64) Class {
 	return c
 }
 
+// String gives the architecture, the norm and the radii.
 func (c Class) String() string {
 	return fmt.Sprintf("networks %v, with %g-norms at most %g", c.arch, c.norm, c.radii)
 }
@@ -158,6 +159,7 @@ type LowerEstimate struct {
 	Draws  int
 }
 
+// String gives the mean with its standard error.
 func (e LowerEstimate) String() string {
 	return fmt.Sprintf("at least %.4g ± %.2g (standard error, %d draws)", e.Mean, e.StdErr, e.Draws)
 }

@@ -99,6 +99,7 @@ func (d Descent) RecordEvery(n int) Descent {
 	return d
 }
 
+// String gives the number of steps, the method and the loss.
 func (d Descent) String() string {
 	method := map[margin.Method]string{margin.Plain: "plain descent", margin.Normalised: "normalised descent", margin.Momentum: "descent with momentum"}
 	return fmt.Sprintf("%d steps of %s on the %v", d.steps, method[d.method], d.loss)

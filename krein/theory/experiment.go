@@ -25,6 +25,7 @@ const (
 	Fan                        // krein.Fan without noise
 )
 
+// String returns the name, such as "Moons".
 func (s DataSet) String() string { return cmp.Or(dataSets[s].name, fmt.Sprintf("data set %d", int(s))) }
 
 type dataSet struct {
@@ -110,6 +111,7 @@ func (e Experiment) Cached() Experiment {
 	return e
 }
 
+// String names the data set and lists the settings.
 func (e Experiment) String() string {
 	return fmt.Sprintf("decision boundaries on %s: %d rows, width %d, %d steps at rate %g with momentum %g, seed %d",
 		e.set, e.rows, e.width, e.steps, e.rate, e.momentum, e.seed)
@@ -121,6 +123,7 @@ type Scores struct {
 	Agreement    float64 // how often the two predict the same class, on points uniform over the training rows' box
 }
 
+// String gives the three scores in per cent.
 func (s Scores) String() string {
 	return fmt.Sprintf("network %.2f%%, SVM %.2f%%, agreement %.2f%%", 100*s.Network, 100*s.SVM, 100*s.Agreement)
 }
@@ -176,6 +179,7 @@ func (e Experiment) Run(ctx context.Context) (*Outcome, error) {
 	return o, unconverged
 }
 
+// String gives the settings, the scores and the SVM chosen.
 func (o *Outcome) String() string {
 	return fmt.Sprintf("%v\n  %v\n  the SVM: %v", o.experiment, o.Scores, o.Winner)
 }

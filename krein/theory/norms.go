@@ -19,6 +19,7 @@ type Penalties struct {
 	Geometric  float64   // (Π ‖W_q‖²)^(1/d), the other side of (20)
 }
 
+// String lists the layers' norms and both means.
 func (p Penalties) String() string {
 	return fmt.Sprintf("layer norms %.4g; their squares have arithmetic mean %.6g and geometric mean %.6g", p.Layers, p.Arithmetic, p.Geometric)
 }
@@ -64,6 +65,7 @@ type NormBounds struct {
 	LowerAsPrinted   float64 // printed as a lower bound on Exact; it is not one
 }
 
+// String sets the exact value beside its bounds.
 func (b NormBounds) String() string {
 	return fmt.Sprintf("(w,w)_g = %.6g ≤ product %.6g ≤ mean %.6g, with L = %.4g and M = %.4g\n  as printed: formula %.6g, lower bound %.6g",
 		b.Exact, b.Product, b.Mean, b.L, b.M, b.FormulaAsPrinted, b.LowerAsPrinted)

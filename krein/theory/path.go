@@ -79,6 +79,7 @@ func linearLayer(weights []float64, bias bool, features *krein.Data) (*krein.Net
 	return net.WithClasses(features)
 }
 
+// String describes the last step that was recorded.
 func (p *Path) String() string {
 	last := len(p.Steps) - 1
 	if last < 0 {

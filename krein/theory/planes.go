@@ -19,6 +19,7 @@ type Plane struct {
 	Share       float64        // the fraction of the score's variance over the training rows that the plane holds
 }
 
+// String says how much of the score the plane holds.
 func (p Plane) String() string {
 	return fmt.Sprintf("a plane that holds %.0f%% of the score's variance", 100*p.Share)
 }

@@ -95,6 +95,7 @@ type Winner struct {
 	Validation float64 // the cross-validated accuracy that chose it
 }
 
+// String gives the kernel and C.
 func (m Winner) String() string {
 	if m.SVM == nil {
 		return "empty winner"
@@ -119,6 +120,7 @@ type Rival struct {
 	StdErr    float64 // of Agreement, from the points alone
 }
 
+// String gives the family and its agreement with the network.
 func (r Rival) String() string {
 	return fmt.Sprintf("%s: agrees on %.2f%% ± %.2f%% (%v)", r.Family, 100*r.Agreement, 100*r.StdErr, r.Winner)
 }

@@ -97,6 +97,7 @@ func TrackLastLayer(ctx context.Context, trainer krein.Trainer, data *krein.Data
 	return track, err
 }
 
+// String counts the separable steps, and gives the first and the last angle.
 func (t *Track) String() string {
 	last := len(t.Steps) - 1
 	if last < 0 {

@@ -1,5 +1,5 @@
-// Package datasets embeds four small public data sets. README.md credits their makers.
-package datasets
+// Package classics embeds four small public data sets. README.md credits their makers.
+package classics
 
 import (
 	"embed"
