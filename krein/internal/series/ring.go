@@ -1,5 +1,7 @@
 package series
 
+import "github.com/kreinlab/kreinlab/krein/internal/simd"
+
 // Ring describes the polynomials in some variables that are cut after a total degree.
 //
 // A polynomial is a slice of Len coefficients in order of degree. Within a degree the power of the first
@@ -42,6 +44,10 @@ func (r *Ring) addProduct(d int, dst, a []float64, m int, b []float64, n int) {
 	if len(a) == 1 || d == 2 {
 		for i, factor := range a {
 			shifted := dst[i : i+len(b)]
+			if len(b) >= 16 { // long enough to repay the call
+				simd.Axpy(factor, b, shifted)
+				continue
+			}
 			for j, v := range b {
 				shifted[j] += factor * v
 			}
