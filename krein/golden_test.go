@@ -216,3 +216,12 @@ func FuzzLoad(f *testing.F) {
 		exercise(t, dir, modelfile.Body{Kind: kind, Model: model})
 	})
 }
+
+// A file knows its Gram matrix by a digest, so a change to how that is computed would be a change of format.
+func TestGoldenModelsRecogniseTheirGramMatrix(t *testing.T) {
+	for _, path := range krein.Must(filepath.Glob("testdata/models/v*/svm-precomputed.krein")) {
+		if _, err := krein.Must(krein.Load[*krein.SVM](path)).Predict(t.Context(), goldenGram().Rows(2, 0)); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}

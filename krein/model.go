@@ -27,7 +27,7 @@ type Learner[M Model] interface {
 
 // modelName returns a model's short title.
 func modelName(model Model) string {
-	if named, ok := model.(interface{ Name() string }); ok {
+	if named, ok := model.(interface{ Name() string }); ok && !check.IsNil(model) {
 		return named.Name()
 	}
 	return fmt.Sprintf("%T", model)

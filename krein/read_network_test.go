@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"codeberg.org/sbinet/npyio/npz"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -116,5 +117,21 @@ func TestImportNamesWhatItCannotDo(t *testing.T) {
 	}
 	if _, err := importFixture("softmax-old.onnx").Activations(Tanh()).Load(); err == nil {
 		t.Error("Activations was accepted, and would have had no effect")
+	}
+}
+
+func TestAStateDictInAnNPZFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state.npz")
+	err := npz.Write(path, map[string]any{
+		"0.weight.npy": mat.NewDense(3, 2, []float64{1, 2, -1, 0.5, 0, 3}), "0.bias.npy": []float64{0.5, 0, -1},
+		"2.weight.npy": mat.NewDense(1, 3, []float64{1, 10, 100}), "2.bias.npy": []float64{7},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	net := Must(ReadNetwork(path).Activations(ReLU()).Load())
+	got := Must(net.Predict(t.Context(), Must(FromRows([][]float64{{1, 1}}, nil)))).Values()[0]
+	if want := 3.5 + 10*0 + 100*2 + 7; got != want {
+		t.Errorf("the output is %v, not %v", got, want)
 	}
 }

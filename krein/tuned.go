@@ -36,6 +36,9 @@ func (t *Tuned[M]) Name() string { return modelName(t.model) }
 
 // String describes the best model and the settings that won.
 func (t *Tuned[M]) String() string {
+	if t == nil || t.grid == nil {
+		return "empty search result"
+	}
 	r := t.grid.r
 	return fmt.Sprintf("%v\n  best of %d: %s, with cross-validated %s %.4g",
 		t.model, len(r.Cells), describeCell(r.Axes, r.Best), r.Metric, r.Cells[r.Best].Mean)
