@@ -145,7 +145,7 @@ func (f *Flat) String() string {
 		return "empty flat form"
 	}
 	positive, negative, lost := f.Signature()
-	text := fmt.Sprintf("%s; %s, with g > 0 in %s and g < 0 in %s",
+	text := fmt.Sprintf("%s\n  %s, with g > 0 in %s and g < 0 in %s",
 		describeFlat(f.form.Spec, f.net), words.Plural(f.Len(), "term"), words.Count(positive), words.Count(negative))
 	if lost == 0 {
 		return text
@@ -154,7 +154,7 @@ func (f *Flat) String() string {
 	if f.form.FanIn {
 		remedy = "cut the series sooner"
 	}
-	return fmt.Sprintf("%s; lost: %s, as g vanishes, underflows or overflows; they still predict, but their w reads 0: %s",
+	return fmt.Sprintf("%s\n  lost: %s, as g vanishes, underflows or overflows; they predict, but their w reads 0: %s",
 		text, words.Count(lost), remedy)
 }
 

@@ -149,7 +149,7 @@ func (r *FlatReport) Outside() []int {
 // String summarises the errors, and counts the rows outside the region of convergence.
 func (r *FlatReport) String() string {
 	const near = 0.01
-	text := fmt.Sprintf("%v on %s: within %g at %.1f%%; largest error %.3g; rounding up to about %.1g",
+	text := fmt.Sprintf("%v on %s: within %g at %.1f%%\n  largest error %.3g; rounding up to about %.1g",
 		r.spec, words.Plural(len(r.points), "row"), near, 100*r.Within(near), r.MaxError(), slices.Max(append(r.Rounding(), 0)))
 	if outside := len(r.Outside()); outside > 0 {
 		text += fmt.Sprintf("; %s outside the region of convergence", words.Plural(outside, "row"))

@@ -34,6 +34,9 @@ func unwrap(model krein.Model, data *krein.Data) (krein.Model, *krein.Data) {
 
 type wrapping[M krein.Model] interface{ Model() M }
 
+// isOneClass reports whether the model's two classes are the outside and the inside of a region, and not labels.
+func isOneClass(model krein.Model) bool { return strings.HasPrefix(nameOf(model), "One-class") }
+
 // supportVectors returns the model's support vectors, or nil if it has none in the space of the data.
 func supportVectors(ctx context.Context, model krein.Model, data *krein.Data) *krein.Data {
 	switch m := model.(type) {
@@ -60,7 +63,7 @@ func (t *terrain) findSupport(ctx context.Context, model krein.Model, v *verdict
 		return nil
 	}
 	// A calibrated machine scores log-odds, whose levels ±1 are not its margins.
-	v.margins = len(v.Classes) == 2 && !v.Calibrated && !strings.HasPrefix(nameOf(model), "One-class")
+	v.margins = len(v.Classes) == 2 && !v.Calibrated && !isOneClass(model)
 	supports := map[contour.Point]bool{} // the projection serves to tell rows apart, scaled or not
 	x, y := t.plane.Project(vectors)
 	for i := range x {

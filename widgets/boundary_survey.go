@@ -199,7 +199,11 @@ func percent(fraction float64) string {
 // scores measures the model on the data, where it can be measured.
 func (t *terrain) scores(ctx context.Context, model krein.Model, v verdict) []string {
 	metric, write := krein.Accuracy(), percent
-	if t.measured {
+	name, train, test := metric.String(), t.data, t.test
+	if isOneClass(model) {
+		name, train, test = "inside", allInside(train), allInside(test)
+	} else if t.measured {
+		name = "RMSE"
 		metric, write = krein.RMSE(), func(e float64) string { return scene.Number(e, 3) }
 	} else if v.Classes == nil {
 		if v.threshold != 0 {
@@ -208,15 +212,23 @@ func (t *terrain) scores(ctx context.Context, model krein.Model, v verdict) []st
 		return nil
 	}
 	var parts []string
-	if score, err := metric.Of(ctx, model, t.data); err == nil {
-		parts = append(parts, metric.String()+" "+write(score))
+	if score, err := metric.Of(ctx, model, train); err == nil {
+		parts = append(parts, name+" "+write(score))
 	}
-	if t.test != nil {
-		if score, err := metric.Of(ctx, model, t.test); err == nil {
+	if test != nil {
+		if score, err := metric.Of(ctx, model, test); err == nil {
 			parts = append(parts, "test "+write(score))
 		}
 	}
 	return parts
+}
+
+// allInside labels every row +1, so that a one-class machine's accuracy is the share of rows in its region.
+func allInside(data *krein.Data) *krein.Data {
+	if data == nil {
+		return nil
+	}
+	return data.WithLabels(slices.Repeat([]float64{1}, data.Len()))
 }
 
 func (c cloud) pick(marks []int) cloud {

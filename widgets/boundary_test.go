@@ -147,3 +147,15 @@ func TestSupportVectorsShowThroughPipelinesAndSearches(t *testing.T) {
 		}
 	}
 }
+
+func TestAOneClassMachineIsScoredByWhatIsInside(t *testing.T) {
+	data := krein.Moons(50, 0.1, 1)
+	svm := krein.Must(krein.OneClassSVM(krein.RBF(1)).Nu(0.2).Fit(t.Context(), data))
+	inside := 0.0
+	for _, side := range krein.Must(svm.Predict(t.Context(), data)).Values() {
+		inside += max(side, 0)
+	}
+	far := krein.Must(krein.FromRows([][]float64{{5, 5}}, nil))
+	p := arranged(t, Boundary(data, svm).Test(far)).Panels[0]
+	wantText(t, "the subtitle", p.Subtitle, "inside "+percent(inside/50), "test 0.0%")
+}

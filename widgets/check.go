@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/kreinlab/kreinlab/widgets/internal/notebook"
 )
@@ -14,7 +15,7 @@ import (
 func Check(holds bool, format string, args ...any) {
 	statement := fmt.Sprintf(format, args...)
 	if holds {
-		fmt.Println("✓", statement)
+		fmt.Println(fold("✓ " + statement))
 		return
 	}
 	failure := "✗ check failed: " + statement
@@ -23,6 +24,23 @@ func Check(holds bool, format string, args ...any) {
 	}
 	fmt.Fprintln(os.Stderr, failure)
 	os.Exit(1)
+}
+
+// fold breaks long lines between words, where Jupyter would break them inside one.
+func fold(text string) string {
+	const width, indent = 100, "  "
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		for runes := []rune(line); len(runes) > width; runes = []rune(line) {
+			at := strings.LastIndexByte(string(runes[:width+1]), ' ')
+			if at <= len(indent) {
+				break
+			}
+			lines, line = append(lines, line[:at]), indent+line[at+1:]
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // CheckClose checks that |got − want| ≤ tolerance · max(1, |want|), and prints

@@ -84,7 +84,8 @@ func (t TableView) column(j int) (texts []string, numeric bool) {
 		text := cellText(row[j], t.digits)
 		texts = append(texts, text)
 		value := reflect.ValueOf(row[j])
-		isNumber := value.CanFloat() || value.CanInt() || value.CanUint() || strings.Trim(text, "0123456789.,%±+-−–—e× ") == ""
+		_, named := row[j].(fmt.Stringer)
+		isNumber := !named && (value.CanFloat() || value.CanInt() || value.CanUint()) || strings.Trim(text, "0123456789.,%°±+-−–—e× ") == ""
 		numeric = numeric && isNumber
 		if v, ok := row[j].(float64); ok && v != 0 && (scene.Axis{}).Holds(v) {
 			_, fraction, _ := strings.Cut(text, ".")

@@ -3,6 +3,7 @@ package widgets
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,5 +54,19 @@ func TestProgressBar(t *testing.T) {
 		if got != step.want {
 			t.Errorf("after %g s the bar is %q, want %q", step.after, got, step.want)
 		}
+	}
+}
+
+func TestLongChecksBreakBetweenWords(t *testing.T) {
+	words := strings.Repeat("αβγδε ", 40) + strings.Repeat("x", 120)
+	lines := strings.Split(fold(words), "\n")
+	if len(lines) != 4 || len([]rune(lines[0])) != 95 || strings.Join(strings.Fields(fold(words)), " ") != words {
+		t.Errorf("the lines are %q", lines)
+	}
+}
+
+func TestANamedNumberIsText(t *testing.T) {
+	if got := Table("month", "days").Row(time.May, 31).Row(time.February, 28).String(); !strings.Contains(got, "\nMay ") {
+		t.Errorf("the names are not on the left:\n%s", got)
 	}
 }

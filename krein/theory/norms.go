@@ -21,7 +21,7 @@ type Penalties struct {
 
 // String lists the layers' norms and both means.
 func (p Penalties) String() string {
-	return fmt.Sprintf("layer norms %.4g; their squares have arithmetic mean %.6g and geometric mean %.6g", p.Layers, p.Arithmetic, p.Geometric)
+	return fmt.Sprintf("layer norms %.4g; means of their squares: arithmetic %.6g, geometric %.6g", p.Layers, p.Arithmetic, p.Geometric)
 }
 
 // Penalty measures a network's weights in the entrywise p-norm, for 1 ≤ p ≤ +Inf. With p = 2 it is Frobenius's.

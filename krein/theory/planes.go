@@ -35,7 +35,7 @@ func (o *Outcome) HiddenPlane(ctx context.Context) (p Plane, err error) {
 	if p.Test, err = o.Network.Hidden(ctx, o.Test); err != nil {
 		return p, err
 	}
-	p.Train, p.Test, p.Share = p.Train.WithNames("unit 1", "unit 2"), p.Test.WithNames("unit 1", "unit 2"), 1
+	p.Train, p.Test, p.Share = p.Train.WithNames("unit 0", "unit 1"), p.Test.WithNames("unit 0", "unit 1"), 1
 	p.Line, err = linearLayer(lastLayer(o.Network), true, p.Train)
 	return p, err
 }
