@@ -114,9 +114,9 @@ func TestKernelPlaneOfALinearMachineLosesNothing(t *testing.T) {
 func TestExperimentErrorsNameTheCause(t *testing.T) {
 	for want, err := range map[string]error{
 		"DecisionBoundaries(data set 9)": second(theory.DecisionBoundaries(9).Run(t.Context())),
-		"Rows(3)":                   second(theory.DecisionBoundaries(theory.Fan).Rows(3).Run(t.Context())),
-		"Momentum(1)":               second(theory.DecisionBoundaries(theory.Fan).Momentum(1).Run(t.Context())),
-		"Experiment.Run":            second(new(theory.Outcome).Rivals(t.Context())),
+		"Rows(3)":                        second(theory.DecisionBoundaries(theory.Fan).Rows(3).Run(t.Context())),
+		"Momentum(1)":                    second(theory.DecisionBoundaries(theory.Fan).Momentum(1).Run(t.Context())),
+		"Experiment.Run":                 second(new(theory.Outcome).Rivals(t.Context())),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
