@@ -2,10 +2,12 @@ package krein
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/rows"
 )
 
@@ -14,10 +16,13 @@ import (
 // Of a Gram matrix it slices both axes. The result remembers the whole matrix, so a model fitted on some of
 // its rows can predict any others.
 func (d *Data) Rows(which ...int) *Data {
-	if err := d.checkIndices("Rows", which, (*Data).Len); err != nil {
-		return &Data{err: err}
-	}
-	return &Data{s: *d.s.Rows(which)}
+	return d.derive(func(s *dataset.Set) error {
+		if err := checkIndices("Rows", which, s.Len()); err != nil {
+			return err
+		}
+		*s = *s.Rows(which)
+		return nil
+	})
 }
 
 // Without is [Data.Rows] of all the samples but those given. It is an error if none is left.
@@ -25,17 +30,20 @@ func (d *Data) Without(which ...int) *Data {
 	if len(which) == 0 {
 		return d
 	}
-	if err := d.checkIndices("Without", which, (*Data).Len); err != nil {
-		return &Data{err: err}
-	}
-	gone := rows.SortedSet(which)
-	if len(gone) == d.Len() {
-		return failedData("Without: none of the %d rows is left: remove fewer", d.Len())
-	}
-	return d.Rows(slices.DeleteFunc(d.s.AllRows(), func(i int) bool {
-		_, found := slices.BinarySearch(gone, i)
-		return found
-	})...)
+	return d.derive(func(s *dataset.Set) error {
+		if err := checkIndices("Without", which, s.Len()); err != nil {
+			return err
+		}
+		gone := rows.SortedSet(which)
+		if len(gone) == s.Len() {
+			return fmt.Errorf("Without: none of the %d rows is left: remove fewer", s.Len())
+		}
+		*s = *s.Rows(slices.DeleteFunc(s.AllRows(), func(i int) bool {
+			_, found := slices.BinarySearch(gone, i)
+			return found
+		}))
+		return nil
+	})
 }
 
 // Append returns the samples of d followed by those of other. Named features and text labels are matched by name,
@@ -54,13 +62,16 @@ func (d *Data) Append(other *Data) *Data {
 
 // Columns returns the given features, counted from 0, in the order given.
 func (d *Data) Columns(which ...int) *Data {
-	if d.Err() == nil && d.IsGram() {
-		return failedData("a Gram matrix has no features for Columns to choose: use Rows, which slices both axes")
-	}
-	if err := d.checkIndices("Columns", which, (*Data).Width); err != nil {
-		return &Data{err: err}
-	}
-	return &Data{s: *d.s.Columns(which)}
+	return d.derive(func(s *dataset.Set) error {
+		if d.IsGram() {
+			return errors.New("a Gram matrix has no features for Columns to choose: use Rows, which slices both axes")
+		}
+		if err := checkIndices("Columns", which, s.Width()); err != nil {
+			return err
+		}
+		*s = *s.Columns(which)
+		return nil
+	})
 }
 
 // Split divides the samples at random into training and test rows, each in their original order.
@@ -92,16 +103,13 @@ func (d *Data) Sample(count int, seed uint64) *Data {
 	return d.Rows(drawn...)
 }
 
-func (d *Data) checkIndices(method string, which []int, size func(*Data) int) error {
-	if err := d.Err(); err != nil {
-		return err
-	}
+func checkIndices(method string, which []int, size int) error {
 	if len(which) == 0 {
 		return fmt.Errorf("%s(): choose at least one", method)
 	}
 	for _, i := range which {
-		if i < 0 || i >= size(d) {
-			return fmt.Errorf("%s(%d): give numbers from 0 to %d", method, i, size(d)-1)
+		if i < 0 || i >= size {
+			return fmt.Errorf("%s(%d): give numbers from 0 to %d", method, i, size-1)
 		}
 	}
 	return nil

@@ -212,7 +212,7 @@ func (r Request) asBlock(c *contents) (*dataset.Set, error) {
 	if order != nil {
 		c.X.Dense, c.Notes = c.X.Dense.Take(nil, order), append(c.Notes, "the columns were matched to the training samples by name")
 	}
-	return r.Like.Block(c.X.Dense.Clone())
+	return r.Like.Block(c.X.Dense)
 }
 
 // addLabelsTo reads r as the labels of another file.

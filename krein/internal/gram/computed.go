@@ -62,7 +62,7 @@ func (c Computed) Select(rows, cols []int) Source {
 
 // Diagonal implements Source.
 func (c Computed) Diagonal() []float64 {
-	if c.kernel.Kind == RBF || c.kernel.Kind == Laplace {
+	if c.kernel.Kind == RBF || c.kernel.Kind == Laplace { // exp(0), without an exponential for each row
 		return slices.Repeat([]float64{1}, c.cols)
 	}
 	left, _ := c.term.self()

@@ -8,17 +8,14 @@ type Matrix struct {
 	Data               []float64
 }
 
-// New returns a matrix of zeros.
-func New(rows, cols int) Matrix { return Wrap(rows, cols, Zeros(rows*cols)) }
-
-// Zeros returns n zeros, on huge pages if they are many and the system grants them.
-func Zeros(n int) []float64 {
+// New returns a matrix of zeros, on huge pages if it is large and the system grants them.
+func New(rows, cols int) Matrix {
 	const huge = 4 << 20 / 8
-	data := make([]float64, n)
-	if n >= huge {
+	data := make([]float64, rows*cols)
+	if len(data) >= huge {
 		adviseHugePages(data)
 	}
-	return data
+	return Wrap(rows, cols, data)
 }
 
 // Wrap views the first rows × cols entries of data as a matrix.

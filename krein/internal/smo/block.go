@@ -15,8 +15,7 @@ const curvatureFloor = 1e-12
 // block is a problem whose whole matrix fits in memory, with a row and a column for each variable.
 type block struct {
 	*variables
-	k        *square
-	diagonal []float64
+	k *square
 	// Added to a gradient, these hide a variable that cannot move that way: they are 0, or +Inf and −Inf.
 	riseMask, fallMask []float64
 	peaks              []int // in each group, the variable of greatest gradient that can fall, or −1
@@ -25,7 +24,7 @@ type block struct {
 func newBlock(k *square, v *variables) *block {
 	n := v.len()
 	b := &block{
-		variables: v, k: k, diagonal: k.diagonal,
+		variables: v, k: k,
 		riseMask: make([]float64, n), fallMask: make([]float64, n), peaks: make([]int, len(v.groups)),
 	}
 	b.refresh()
@@ -37,7 +36,7 @@ func (b *block) refresh() {
 	for i := range b.len() {
 		b.mask(i)
 	}
-	b.shiftGradient(b.diagonal, b.diagonal, 0)
+	b.shiftGradient(b.k.diagonal, b.k.diagonal, 0)
 }
 
 func (b *block) mask(i int) {
@@ -70,8 +69,8 @@ func (b *block) choose() (i, j int, gap float64) {
 		if peak < 0 {
 			continue
 		}
-		partner, slope := simd.BestPartner(b.gradient[from:to], b.riseMask[from:to], b.k.row(peak)[from:to], b.diagonal[from:to],
-			b.gradient[peak], b.diagonal[peak], curvatureFloor)
+		partner, slope := simd.BestPartner(b.gradient[from:to], b.riseMask[from:to], b.k.row(peak)[from:to], b.k.diagonal[from:to],
+			b.gradient[peak], b.k.diagonal[peak], curvatureFloor)
 		gap = max(gap, slope)
 		if partner < 0 {
 			continue
@@ -86,7 +85,7 @@ func (b *block) choose() (i, j int, gap float64) {
 }
 
 func (b *block) curvature(i, j int) float64 {
-	return max(b.diagonal[i]+b.diagonal[j]-2*b.k.row(i)[j], curvatureFloor)
+	return max(b.k.diagonal[i]+b.k.diagonal[j]-2*b.k.row(i)[j], curvatureFloor)
 }
 
 // step moves the best amount from variable i to variable j. It reports whether either changed.

@@ -77,10 +77,14 @@ func (e Edits) code(variable string, data *krein.Data) (code string) {
 		return code
 	}
 	x, labels, y := e.added(data)
-	points := strings.ReplaceAll(fmt.Sprintf("%#v", x), "[]float64{", "{")
-	added := fmt.Sprintf("krein.Must(krein.FromRows([][]float64%s,\n\t%#v))", points[2:], y)
+	pairs := make([]string, len(x))
+	for i, point := range x {
+		pairs[i] = fmt.Sprintf("{%#v, %#v}", point[0], point[1])
+	}
+	points := "[][]float64{" + strings.Join(pairs, ", ") + "}"
+	added := fmt.Sprintf("krein.Must(krein.FromRows(%s,\n\t%#v))", points, y)
 	if y == nil {
-		added = fmt.Sprintf("krein.Must(krein.FromRows([][]float64%s, nil)).\n\tWithTextLabels(%#v)", points[2:], labels)
+		added = fmt.Sprintf("krein.Must(krein.FromRows(%s, nil)).\n\tWithTextLabels(%#v)", points, labels)
 	}
 	return code + fmt.Sprintf("%s = %[1]s.Append(%s)\n", variable, added)
 }
