@@ -96,7 +96,18 @@ func ClearCache() error {
 //go:embed *.go internal
 var librarySource embed.FS
 
-var libraryDigest = sync.OnceValue(func() string {
+var sourceDigest struct {
+	once  sync.Once
+	value string
+}
+
+// libraryDigest is no sync.OnceValue, whose initialiser would link the source into programs that cache nothing.
+func libraryDigest() string {
+	sourceDigest.once.Do(func() { sourceDigest.value = hashSource() })
+	return sourceDigest.value
+}
+
+func hashSource() string {
 	hash := sha256.New()
 	// Embedded files cannot fail to open, nor a hash to be written.
 	_ = fs.WalkDir(librarySource, ".", func(path string, entry fs.DirEntry, _ error) error {
@@ -107,4 +118,4 @@ var libraryDigest = sync.OnceValue(func() string {
 		return nil
 	})
 	return string(hash.Sum(nil))
-})
+}

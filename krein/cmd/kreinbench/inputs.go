@@ -64,7 +64,7 @@ func normal(rows, cols int, scale float64) input {
 
 func symmetricMatrix(n int) *mat.Dense {
 	m := normalMatrix(newRandom(), n, n, 1)
-	view(m).MirrorLower()
+	linalg.MirrorLower(view(m))
 	return m
 }
 
@@ -83,7 +83,7 @@ func clustered(n int) input {
 			floats.Scale(float64(i%5-2)+1e-10*random.Float64(), scaled.Row(i))
 		}
 		linalg.Mul(view(m), 1, rotation, linalg.Trans, scaled, linalg.NoTrans, 0)
-		view(m).MirrorLower()
+		linalg.MirrorLower(view(m))
 		return matrix(func() *mat.Dense { return m })(j)
 	}
 }

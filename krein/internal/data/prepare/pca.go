@@ -141,7 +141,7 @@ func (c *centred) leading(ctx context.Context, count int) ([]float64, linalg.Mat
 	if err != nil {
 		return nil, linalg.Matrix{}, err
 	}
-	covariance.MirrorLower()
+	linalg.MirrorLower(covariance)
 	values, vectors, err := eigen.All(ctx, covariance)
 	if err != nil {
 		return nil, linalg.Matrix{}, err

@@ -148,7 +148,7 @@ func (c Computed) fillHalves(ctx context.Context, m linalg.Matrix, done func(row
 				simd.Transpose(below, m.Stride, above, m.Stride, r1-r0, min(mirroredRows, c1-from))
 			}
 		}
-		m.Slice(r0, r1, r0, r1).MirrorLower()
+		linalg.MirrorLower(m.Slice(r0, r1, r0, r1))
 		done(r1 - r0)
 		return nil
 	})

@@ -45,7 +45,7 @@ func (c corrected) FillSymmetric(ctx context.Context, dst linalg.Matrix) error {
 	err := c.Source.FillSymmetric(ctx, dst)
 	if err == nil && c.a.Rows > 0 {
 		err = linalg.MulLower(ctx, dst, 1, takeColumns(c.a, c.rows), linalg.Trans, c.b, linalg.NoTrans, 1)
-		dst.MirrorLower()
+		linalg.MirrorLower(dst)
 	}
 	c.addShift(dst, c.rows)
 	return err

@@ -87,7 +87,7 @@ func fillPairs(ctx context.Context, dst linalg.Matrix, symmetric, zeroDiagonal b
 		return nil
 	})
 	if symmetric {
-		dst.MirrorLower()
+		linalg.MirrorLower(dst)
 	}
 	return cmp.Or(err, ctx.Err())
 }

@@ -178,7 +178,7 @@ func (k Kernel) measureBands(ctx context.Context, m linalg.Matrix, x, z Samples)
 		counter.Add(to - from)
 	}
 	if x == z {
-		m.MirrorLower()
+		linalg.MirrorLower(m)
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (s Split) Shift() Repaired {
 func Square(ctx context.Context, k linalg.Matrix) (Repaired, error) {
 	m := linalg.New(k.Rows, k.Rows)
 	err := linalg.MulLower(ctx, m, 1, k, linalg.Trans, k, linalg.NoTrans, 1)
-	m.MirrorLower()
+	linalg.MirrorLower(m)
 	restore := func(c linalg.Matrix) { linalg.Mul(c, 1, c.Clone(), linalg.NoTrans, k, linalg.NoTrans, 0) }
 	return Repaired{gram.FromMatrix(m), restore}, err
 }

@@ -53,14 +53,30 @@ func (Dense) NewPass32(Site, int) PassOf[float32] { return densePass[float32]{} 
 
 type densePass[T linalg.Float] struct{}
 
-func (densePass[T]) Forward(sums, in linalg.MatrixOf[T], w []WeightsOf[T]) { w[0].Forward(sums, in) }
+// Forward sets sums = in·Wᵀ.
+func (densePass[T]) Forward(sums, in linalg.MatrixOf[T], weights []WeightsOf[T]) {
+	w := &weights[0]
+	if w.Units > 4 || w.stored.Cols < 64 {
+		linalg.MulSerial(sums, 1, in, linalg.NoTrans, w.stored, transposeIf(!w.bySlot()), 0)
+		return
+	}
+	for i := range in.Rows { // the product's tiles are 8 wide, so a few long sums are quicker one by one
+		linalg.MulVec(sums.Row(i), w.stored, linalg.NoTrans, in.Row(i))
+	}
+}
 
-func (densePass[T]) Backward(below, delta, in linalg.MatrixOf[T], w, gradient []WeightsOf[T]) {
+// Backward adds deltaᵀ·in to the gradient, and sets below = delta·W, without the biases.
+func (densePass[T]) Backward(below, delta, in linalg.MatrixOf[T], weights, gradient []WeightsOf[T]) {
+	w := &weights[0]
 	if gradient != nil {
-		gradient[0].AddGradient(delta, in)
+		left, right := delta, in
+		if w.bySlot() {
+			left, right = right, left
+		}
+		linalg.MulSerial(gradient[0].stored, 1, left, linalg.Trans, right, linalg.NoTrans, 1)
 	}
 	if below.Rows > 0 {
-		w[0].Backward(below, delta)
+		linalg.MulSerial(below, 1, delta, linalg.NoTrans, w.unbiased(), transposeIf(w.bySlot()), 0)
 	}
 }
 

@@ -54,7 +54,7 @@ func (n *Net) Jacobians(ctx context.Context, x rows.Set) ([]Jacobian, error) {
 			size = 1 // a pass sums its gradient over the tile
 		}
 	}
-	return all, n.eachTile(ctx, x, size, func(t *Tile, from int) {
+	return all, eachTile(ctx, n, x, size, func(t *Tile, from int) {
 		t.Forward(n.Weights, len(n.Layers))
 		seed := t.OutputSlopes()
 		for output := range seed.Cols {

@@ -145,7 +145,7 @@ func (t *TileOf[T]) Backward(below linalg.MatrixOf[T], w, gradient []WeightsOf[T
 
 // eachTile loads the rows of x into tiles of up to size rows, on every core. It calls f with each tile and the number
 // of its first row.
-func (n *Net) eachTile(ctx context.Context, x rows.Set, size int, f func(t *Tile, from int)) error {
+func eachTile(ctx context.Context, n *Net, x rows.Set, size int, f func(t *Tile, from int)) error {
 	size = max(1, min(size, x.Len()))
 	count := parallel.Pieces(x.Len(), size)
 	tiles := make([]*Tile, parallel.Workers(count))
@@ -163,7 +163,7 @@ func (n *Net) eachTile(ctx context.Context, x rows.Set, size int, f func(t *Tile
 // Units returns the outputs of the first depth layers, a row for each row of x.
 func (n *Net) Units(ctx context.Context, x rows.Set, depth int) (linalg.Matrix, error) {
 	units := linalg.New(x.Len(), n.Shape(depth).Len())
-	return units, n.eachTile(ctx, x, n.tileRows(), func(t *Tile, from int) {
+	return units, eachTile(ctx, n, x, n.tileRows(), func(t *Tile, from int) {
 		units.RowRange(from, from+t.rows).CopyFrom(t.Forward(n.Weights, depth))
 	})
 }

@@ -106,37 +106,7 @@ func (w *WeightsOf[T]) Fill(weight func(unit, slot int) T, bias func(unit int) T
 	}
 }
 
-// Forward sets sums = in·Wᵀ, where in has a column for each slot.
-func (w *WeightsOf[T]) Forward(sums, in linalg.MatrixOf[T]) {
-	if w.Units > 4 || w.stored.Cols < 64 {
-		linalg.MulSerial(sums, 1, in, linalg.NoTrans, w.stored, transposeIf(!w.bySlot()), 0)
-		return
-	}
-	for i := range in.Rows { // the product's tiles are 8 wide, so a few long sums are quicker one by one
-		linalg.MulVec(sums.Row(i), w.stored, linalg.NoTrans, in.Row(i))
-	}
-}
-
-// Backward sets below = delta·W, without the biases.
-func (w *WeightsOf[T]) Backward(below, delta linalg.MatrixOf[T]) {
-	linalg.MulSerial(below, 1, delta, linalg.NoTrans, w.unbiased(), transposeIf(w.bySlot()), 0)
-}
-
-// AddGradient adds deltaᵀ·in to w, where in has a column for each slot.
-func (w *WeightsOf[T]) AddGradient(delta, in linalg.MatrixOf[T]) {
-	left, right := delta, in
-	if w.bySlot() {
-		left, right = right, left
-	}
-	linalg.MulSerial(w.stored, 1, left, linalg.Trans, right, linalg.NoTrans, 1)
-}
-
-func transposeIf(condition bool) linalg.Op {
-	if condition {
-		return linalg.Trans
-	}
-	return linalg.NoTrans
-}
+func transposeIf(condition bool) linalg.Op { return linalg.Op(condition) }
 
 // Outer sets params, which is stored as Params is, to the gradient delta ⊗ in of one row.
 func (l Layout) Outer(params, delta, in []float64) {

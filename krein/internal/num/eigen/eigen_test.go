@@ -24,7 +24,7 @@ func symmetric(n int, lower func(i, j int) float64) linalg.Matrix {
 			a.Set(i, j, lower(i, j))
 		}
 	}
-	a.MirrorLower()
+	linalg.MirrorLower(a)
 	return a
 }
 

@@ -128,7 +128,7 @@ func MulLower(ctx context.Context, c Matrix, alpha float64, a Matrix, ta Op, b M
 }
 
 // MirrorLower copies the lower triangle of a square matrix onto its upper one.
-func (m MatrixOf[T]) MirrorLower() {
+func MirrorLower(m Matrix) {
 	const block = 32
 	for r0 := 0; r0 < m.Rows; r0 += block {
 		r1 := min(m.Rows, r0+block)

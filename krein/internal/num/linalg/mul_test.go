@@ -94,7 +94,7 @@ func TestAnEntryDoesNotDependOnItsNeighboursOrTheCores(t *testing.T) {
 		again, lower := New(n, n), New(n, n)
 		Mul(again, 0.7, x, NoTrans, x, Trans, 0)
 		err := MulLower(t.Context(), lower, 0.7, x, NoTrans, x, Trans, 0)
-		if lower.MirrorLower(); err != nil || !identical(again, whole) || !identical(lower, whole) {
+		if MirrorLower(lower); err != nil || !identical(again, whole) || !identical(lower, whole) {
 			t.Errorf("the product differs on %d cores (error %v)", cores, err)
 		}
 	}

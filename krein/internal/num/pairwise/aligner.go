@@ -42,7 +42,7 @@ func (al Aligner) Scores(ctx context.Context, dst *mat.Dense, a, b []string) err
 		return err
 	}
 	cut := tiling{simd.ScoreLanes[int16](), 16384}
-	return fill(ctx, dst, x, z, cut, func() comparer[int32] { return al.newScorer(letters) })
+	return fill(ctx, dst, x, z, cut, func() comparer[int32] { return newScorer(al, letters) })
 }
 
 // SelfScores sets dst[i] to the score of a[i] against itself.

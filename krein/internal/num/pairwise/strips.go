@@ -15,7 +15,7 @@ type scorer struct {
 	largest float64 // the greatest magnitude of a substitution score
 }
 
-func (al Aligner) newScorer(letters int) *scorer {
+func newScorer(al Aligner, letters int) *scorer {
 	scores := append([]float64{al.Substitution.Match, al.Substitution.Mismatch}, al.Substitution.Scores...)
 	scale := wholeScale(append([]float64{al.Open, al.Extend}, scores...))
 	return &scorer{

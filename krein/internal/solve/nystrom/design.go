@@ -187,7 +187,7 @@ func (d *design) scatter(
 
 // mapSquares returns a sum of squares of the blocks' rows as that of ψ, in a new matrix.
 func (d *design) mapSquares(ctx context.Context, sum linalg.Matrix) (linalg.Matrix, error) {
-	sum.MirrorLower()
+	linalg.MirrorLower(sum)
 	if _, _, found := sum.NonFinite(); found {
 		return sum, errors.New("the kernel's values overflow when squared: scale the features or the similarities")
 	}
@@ -199,7 +199,7 @@ func (d *design) mapSquares(ctx context.Context, sum linalg.Matrix) (linalg.Matr
 		return sum, err
 	}
 	err := linalg.MulLower(ctx, mapped, 1, half, linalg.NoTrans, d.mapSums, linalg.Trans, 0)
-	mapped.MirrorLower()
+	linalg.MirrorLower(mapped)
 	return mapped, err
 }
 
