@@ -119,7 +119,7 @@ func (a Arch) Groups(g int) Arch {
 //		return b.Conv(8, 3, krein.ReLU()).Pad(1).Conv(8, 3, krein.Identity()).Pad(1)
 //	}, krein.ReLU())
 //
-// The branch must keep the shape of x, unless [Arch.Project] follows.
+// The branch must keep the shape of x, unless [Arch.ProjectSkip] follows.
 func (a Arch) Residual(branch func(Arch) Arch, activation Activation) Arch {
 	if branch == nil {
 		a.keep(fmt.Errorf("Residual(nil, %v): give a function that adds the branch's layers", activation))
@@ -138,12 +138,12 @@ func (a Arch) Residual(branch func(Arch) Arch, activation Activation) Arch {
 	return a.add(neural.Residual{Branch: built.a.Layers, Activation: activation.f})
 }
 
-// Project puts a learnt linear map on the skip of the last residual block, so that its branch may change the shape.
+// ProjectSkip puts a learnt linear map on the skip of the last residual block, so that its branch may change the shape.
 // The map is a 1 × 1 convolution with the branch's channels and total stride, or a dense layer if the branch has one.
-func (a Arch) Project() Arch {
+func (a Arch) ProjectSkip() Arch {
 	block, ok := a.last().(neural.Residual)
 	if !ok {
-		a.keep(fmt.Errorf("Project(): call it after Residual"))
+		a.keep(fmt.Errorf("ProjectSkip(): call it after Residual"))
 		return a
 	}
 	branch := neural.Arch{Input: a.a.Shape(len(a.a.Layers) - 1), Layers: block.Branch}

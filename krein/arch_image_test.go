@@ -27,8 +27,8 @@ func imageArchs(f Activation) map[string]Arch {
 		"average": Image(1, 7, 7).Conv(2, 2, f).AvgPool(3).Stride(2).Pad(1).AvgPool(2).Dense(3, id).Bias(),
 		"max":     Image(1, 8, 8).Conv(2, 2, f).MaxPool(3).Stride(2).Pad(1).MaxPool(2).Dense(3, id).Bias(),
 		"signal":  Signal(2, 11).Conv(3, 3, f).Pad(1).Stride(2).AvgPool(2).Conv(2, 2, f).Dilate(2).Dense(3, id).Bias(),
-		"residual": Image(2, 5, 4).Residual(same, f).Residual(halving, f).Project().GlobalAvgPool().
-			Residual(func(b Arch) Arch { return b.Dense(3, id) }, id).Project().Bias(),
+		"residual": Image(2, 5, 4).Residual(same, f).Residual(halving, f).ProjectSkip().GlobalAvgPool().
+			Residual(func(b Arch) Arch { return b.Dense(3, id) }, id).ProjectSkip().Bias(),
 	}
 }
 
@@ -153,16 +153,16 @@ func TestImageArchErrorsNameTheLayerAndTheShapes(t *testing.T) {
 			Conv(4, 5, f),
 
 		"its branch gives 4 × 6 × 6, but its skip gives 3 × 8 × 8": image.Residual(widen, f),
-		"its branch gives 4 × 6 × 6, but its skip gives 4 × 8 × 8": image.Residual(widen, f).Project(),
-		"layer 1: in the residual block's branch, layer 0: conv":   image.MaxPool(4).Residual(widen, f).Project(),
+		"its branch gives 4 × 6 × 6, but its skip gives 4 × 8 × 8": image.Residual(widen, f).ProjectSkip(),
+		"layer 1: in the residual block's branch, layer 0: conv":   image.MaxPool(4).Residual(widen, f).ProjectSkip(),
 		"takes 3 × 8 × 8 to 4 × 6 × 6, so Groups must divide":      image.Conv(4, 3, f).Groups(2),
 
 		"starts with krein.Image": Inputs(64).Conv(4, 3, f),
 		"nothing but padding":     image.MaxPool(2).Pad(2),
 		"Pad: call it after Conv": image.GlobalAvgPool().Pad(1),
-		"Stride(0)":               image.Conv(4, 3, f).Stride(0).Residual(widen, f).Project(),
+		"Stride(0)":               image.Conv(4, 3, f).Stride(0).Residual(widen, f).ProjectSkip(),
 		"Groups(2): call it":      image.Groups(2),
-		"Project(): call it":      image.Conv(4, 3, f).Project(),
+		"ProjectSkip(): call it":  image.Conv(4, 3, f).ProjectSkip(),
 		"Residual(nil":            image.Residual(nil, f),
 		"there are no layers":     image.Residual(func(b Arch) Arch { return b }, f),
 		"function's argument":     image.Residual(func(Arch) Arch { return Inputs(2).Dense(2, f) }, f),
@@ -179,7 +179,7 @@ func TestImageArchErrorsNameTheLayerAndTheShapes(t *testing.T) {
 
 func ExampleImage() {
 	block := func(b Arch) Arch { return b.Conv(16, 3, ReLU()).Pad(1).Stride(2).Conv(16, 3, Identity()).Pad(1) }
-	arch := Image(1, 28, 28).Conv(8, 5, ReLU()).MaxPool(2).Residual(block, ReLU()).Project().
+	arch := Image(1, 28, 28).Conv(8, 5, ReLU()).MaxPool(2).Residual(block, ReLU()).ProjectSkip().
 		GlobalAvgPool().Dense(10, Identity()).Bias()
 	fmt.Println(arch)
 	// Output:

@@ -18,8 +18,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/store/record"
 )
 
-// CalibrationRecipe gives any classifier probabilities.
-type CalibrationRecipe[M Model] struct {
+// CalibrateRecipe gives any classifier probabilities.
+type CalibrateRecipe[M Model] struct {
 	folding
 	learner Learner[M]
 }
@@ -30,26 +30,26 @@ type CalibrationRecipe[M Model] struct {
 //
 // A higher score always gives a higher probability. Sample weights count and groups stay whole. The learner's class
 // weights do not count, so the probabilities are those of the data.
-func Calibrate[M Model](learner Learner[M]) CalibrationRecipe[M] {
-	r := CalibrationRecipe[M]{defaultFolding(), learner}
+func Calibrate[M Model](learner Learner[M]) CalibrateRecipe[M] {
+	r := CalibrateRecipe[M]{defaultFolding(), learner}
 	r.require(!check.IsNil(learner), "Calibrate", "nil", "give a recipe")
 	return r
 }
 
 // Folds is as [CrossValidation.Folds].
-func (r CalibrationRecipe[M]) Folds(k int) CalibrationRecipe[M] {
+func (r CalibrateRecipe[M]) Folds(k int) CalibrateRecipe[M] {
 	r.setCount(k)
 	return r
 }
 
 // Seed fixes the random folds.
-func (r CalibrationRecipe[M]) Seed(seed uint64) CalibrationRecipe[M] {
+func (r CalibrateRecipe[M]) Seed(seed uint64) CalibrateRecipe[M] {
 	r.folds.Seed = seed
 	return r
 }
 
 // Fit implements [Learner]. It is an error if the learner is no classifier, or if a class has only one row or group.
-func (r CalibrationRecipe[M]) Fit(ctx context.Context, data *Data) (*Calibrated[M], error) {
+func (r CalibrateRecipe[M]) Fit(ctx context.Context, data *Data) (*Calibrated[M], error) {
 	r.start(!check.IsNil(r.learner), "krein.Calibrate(recipe)")
 	d, err := r.divide(data)
 	if err != nil {
@@ -118,13 +118,13 @@ func fitSigmoids(held *predict.Prediction, data *dataset.Set) (sigmoids []calibr
 }
 
 // String names the learner.
-func (r CalibrationRecipe[M]) String() string { return words.Describe(r.learner) + ", calibrated" }
+func (r CalibrateRecipe[M]) String() string { return words.Describe(r.learner) + ", calibrated" }
 
-func (r CalibrationRecipe[M]) checkMemory(ctx context.Context, size problemSize) error {
+func (r CalibrateRecipe[M]) checkMemory(ctx context.Context, size problemSize) error {
 	return checkMemory(ctx, r.learner, size)
 }
 
-func (r CalibrationRecipe[M]) dependsOnLimit() bool { return dependsOnLimit(r.learner) }
+func (r CalibrateRecipe[M]) dependsOnLimit() bool { return dependsOnLimit(r.learner) }
 
 // Calibrated is a classifier with probabilities, fitted by [Calibrate].
 type Calibrated[M Model] struct {

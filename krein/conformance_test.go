@@ -54,7 +54,7 @@ func conformers() []conformer {
 		conform("KreinSquaredHinge", krein.KreinSquaredHinge(indefinite).Bias()),
 		conform("StabilisedRisk", krein.StabilisedRisk(indefinite, krein.LogisticLoss())),
 		conform("GaussianProcess", krein.GaussianProcess(rbf).Noise(0.01).Centre(), regresses),
-		conform("GaussianProcess, fitted", krein.GaussianProcess(arch.NTK(1, 1)).FitAmplitude(), regresses, fitsNoise),
+		conform("GaussianProcess, fitted", krein.GaussianProcess(arch.NTK(1, 1)).TuneAmplitude(), regresses, fitsNoise),
 		conform("KernelPCA", krein.KernelPCA(indefinite).Components(3), ignoresLabels),
 		conform("Nystrom", krein.Nystrom(indefinite, 10), ignoresLabels, drawsRows),
 		conform("Nystrom, PCA", krein.Nystrom(rbf, 100).PCA(), ignoresLabels),

@@ -141,14 +141,14 @@ func TestPermutationImportanceOfALinearModel(t *testing.T) {
 			t.Fatalf("the features are in another order:\n%v", dense)
 		}
 		want := math.Sqrt2 * math.Abs(weights[feature.Column])
-		expectNear(t, feature.Name, feature.Loss.Mean, want, 0.05*want)
+		expectNear(t, feature.Name, feature.Mean, want, 0.05*want)
 	}
 	path := t.TempDir() + "/sparse"
 	if err := data.WriteLIBSVM(path); err != nil {
 		t.Fatal(err)
 	}
 	sparse := krein.Must(krein.PermutationImportance(model).Run(t.Context(), krein.Must(krein.Read(path).Load())))
-	expectNear(t, "on sparse rows", sparse.Features()[0].Loss.Mean, dense.Features()[0].Loss.Mean, 1e-12)
+	expectNear(t, "on sparse rows", sparse.Features()[0].Mean, dense.Features()[0].Mean, 1e-12)
 	expectError(t, errorOf(krein.PermutationImportance(model).Run(t.Context(), goldenGram())), "no features")
 }
 

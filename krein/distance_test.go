@@ -57,8 +57,8 @@ func TestMeasuresGiveKnownValues(t *testing.T) {
 		"DTW":              {distance(DTW(0.25), series), 0},
 		"no warping":       {distance(DTW(0), series), math.Sqrt(5)},
 		"Euclidean":        {distance(Euclidean(), series), math.Sqrt(5)},
-		"as vectors":       {distance(Euclidean(), series.AsVectors()), math.Sqrt(5)},
-		"and back":         {distance(DTW(0), series.AsVectors().AsSeries()), math.Sqrt(5)},
+		"as vectors":       {distance(Euclidean(), series.AsFeatures()), math.Sqrt(5)},
+		"and back":         {distance(DTW(0), series.AsFeatures().AsSeries()), math.Sqrt(5)},
 		"differences":      {distance(DTW(0).Differences(), series), math.Sqrt(6)},
 		"Hausdorff":        {distance(ModifiedHausdorff(), shapes), 2},
 		"Gaussian":         {kernel(Levenshtein().Gaussian(0.1), kitten), math.Exp(-0.9)},
@@ -251,7 +251,7 @@ func TestASubstitutionMatrixIsReadFromAFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte("# two letters\n  A  G\nA 3  1\nG 1  2\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	k := GlobalAlignment(Must(ReadSubstitution(path)), 9, 9)
+	k := GlobalAlignment(Must(LoadSubstitution(path)), 9, 9)
 	if got := Must(k.Gram(t.Context(), Must(FromStrings([]string{"AAG", "AGG"}, nil)))).At(0, 1); got != 6 {
 		t.Errorf("%v gives %v, want 6", k, got)
 	}

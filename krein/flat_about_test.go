@@ -31,7 +31,7 @@ func wavyNetworks() map[string]*krein.Network {
 	image, tanh, linear := krein.Image(2, 4, 4), krein.Tanh(), krein.Identity()
 	residual := func(f krein.Activation) krein.Arch {
 		return image.Residual(func(b krein.Arch) krein.Arch { return b.Conv(2, 3, f).Pad(1).Groups(2) }, f).
-			Residual(func(b krein.Arch) krein.Arch { return b.Conv(3, 3, f).Pad(1).Stride(2) }, f).Project().
+			Residual(func(b krein.Arch) krein.Arch { return b.Conv(3, 3, f).Pad(1).Stride(2) }, f).ProjectSkip().
 			GlobalAvgPool().Dense(2, linear)
 	}
 	nets := map[string]*krein.Network{}

@@ -13,38 +13,38 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/store/record"
 )
 
-// ProcessRecipe is the recipe for Gaussian-process regression. Start one with [GaussianProcess].
-type ProcessRecipe struct {
+// GaussianProcessRecipe is the recipe for Gaussian-process regression. Start one with [GaussianProcess].
+type GaussianProcessRecipe struct {
 	firstError
 	o gp.Options
 }
 
 // GaussianProcess returns the recipe that takes each label for m + f(x) + noise, where f is a Gaussian process of
 // covariance a·K and the noise has the variance σ². By default the prior mean m is 0, the amplitude a is 1, and σ²
-// is chosen to maximise the marginal likelihood. For labels in units of their own, add [ProcessRecipe.Centre] and
-// [ProcessRecipe.FitAmplitude]. Each of several targets has its own m, a and σ².
+// is chosen to maximise the marginal likelihood. For labels in units of their own, add [GaussianProcessRecipe.Centre]
+// and [GaussianProcessRecipe.TuneAmplitude]. Each of several targets has its own m, a and σ².
 //
 // The kernel must be definite, as [RBF], [Arch.NNGP] and [Arch.NTK] are. A row of weight w counts as the mean of w
 // measurements, so its noise is σ²/w. A fit takes time n³ and memory n², and the model keeps n² numbers.
-func GaussianProcess(kernel Kernel) ProcessRecipe {
-	return ProcessRecipe{firstError{kernel.Err()}, gp.Options{Kernel: kernel.k}}
+func GaussianProcess(kernel Kernel) GaussianProcessRecipe {
+	return GaussianProcessRecipe{firstError{kernel.Err()}, gp.Options{Kernel: kernel.k}}
 }
 
 // Noise fixes the variance σ² ≥ 0 of the noise, in the squared units of the labels.
-func (r ProcessRecipe) Noise(variance float64) ProcessRecipe {
+func (r GaussianProcessRecipe) Noise(variance float64) GaussianProcessRecipe {
 	r.nonNegative("Noise", variance)
 	r.o.Noise, r.o.HasNoise = variance, true
 	return r
 }
 
-// FitAmplitude also chooses the factor a on the kernel, to maximise the marginal likelihood.
-func (r ProcessRecipe) FitAmplitude() ProcessRecipe {
+// TuneAmplitude also chooses the factor a on the kernel, to maximise the marginal likelihood.
+func (r GaussianProcessRecipe) TuneAmplitude() GaussianProcessRecipe {
 	r.o.FitAmplitude = true
 	return r
 }
 
 // Centre takes the weighted mean of the training labels for the prior mean m.
-func (r ProcessRecipe) Centre() ProcessRecipe {
+func (r GaussianProcessRecipe) Centre() GaussianProcessRecipe {
 	r.o.Centre = true
 	return r
 }
@@ -52,7 +52,7 @@ func (r ProcessRecipe) Centre() ProcessRecipe {
 // Fit implements [Learner]. It is an error if the labels are text, or if the Gram matrix has an eigenvalue below
 // −10⁻⁷ times its largest. It gives [ErrSingular] if a fixed noise or a feature is lost in rounding, and
 // [ErrTooLarge] if the matrices would not fit in memory.
-func (r ProcessRecipe) Fit(ctx context.Context, data *Data) (*Posterior, error) {
+func (r GaussianProcessRecipe) Fit(ctx context.Context, data *Data) (*Posterior, error) {
 	r.start(r.o.Kernel.Kind != "", "krein.GaussianProcess(kernel)")
 	if err := r.fitKernel(ctx, &r.o.Kernel, data, 0); err != nil {
 		return nil, err
@@ -64,12 +64,12 @@ func (r ProcessRecipe) Fit(ctx context.Context, data *Data) (*Posterior, error) 
 	return &Posterior{*model}, nil
 }
 
-func (ProcessRecipe) checkMemory(ctx context.Context, size problemSize) error {
+func (GaussianProcessRecipe) checkMemory(ctx context.Context, size problemSize) error {
 	return gp.CheckMemory(ctx, size.counted)
 }
 
 // String names the kernel, and says what is fixed and what is chosen.
-func (r ProcessRecipe) String() string {
+func (r GaussianProcessRecipe) String() string {
 	text := fmt.Sprintf("Gaussian process on %v, ", Kernel{k: r.o.Kernel})
 	if r.o.HasNoise {
 		text += fmt.Sprintf("σ² = %g", r.o.Noise)

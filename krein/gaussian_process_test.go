@@ -18,7 +18,7 @@ import (
 func TestGaussianProcessMatchesScikitLearn(t *testing.T) {
 	recipe, small := krein.GaussianProcess(krein.RBF(0.5)), twoTargets(0, 40).Target("small")
 	for _, c := range []struct {
-		recipe                       krein.ProcessRecipe
+		recipe                       krein.GaussianProcessRecipe
 		data                         *krein.Data
 		noise, amplitude, likelihood float64
 		means, deviations            []float64
@@ -32,7 +32,7 @@ func TestGaussianProcessMatchesScikitLearn(t *testing.T) {
 			[]float64{1.03018214088, 0.00617470593941, -0.828900502386},
 			[]float64{0.549061707663, 0.176653115001, 0.272904568542},
 		}, {
-			recipe.Noise(0.1).FitAmplitude(), small, 0.1, 0.308782078978, -18.0058181569,
+			recipe.Noise(0.1).TuneAmplitude(), small, 0.1, 0.308782078978, -18.0058181569,
 			[]float64{0.840713838958, 0.110362503269, -0.767737202334},
 			[]float64{0.367041077634, 0.213853149944, 0.227656595177},
 		}, {
@@ -40,7 +40,7 @@ func TestGaussianProcessMatchesScikitLearn(t *testing.T) {
 			[]float64{1.0781643611, 0.0218626299952, -0.827043803154},
 			[]float64{0.564746160737, 0.276226210393, 0.289841152468},
 		}, {
-			recipe.Centre().FitAmplitude(), twoTargets(0, 40).Target("large"),
+			recipe.Centre().TuneAmplitude(), twoTargets(0, 40).Target("large"),
 			0.493269456698, 61.5950353034, -92.9865415152,
 			[]float64{-3.3371720796, 8.67262426545, 17.1727837017},
 			[]float64{3.49557779344, 1.02079916102, 1.10040192366},
@@ -113,7 +113,7 @@ func TestGaussianProcessIsCalibratedOutOfFold(t *testing.T) {
 		y[i] += 500 + 3*random.NormFloat64()
 	}
 	data := krein.Must(krein.NewData(x, y))
-	recipe := krein.Pipeline(krein.Standardise(), krein.GaussianProcess(krein.RBF(0.5)).Centre().FitAmplitude())
+	recipe := krein.Pipeline(krein.Standardise(), krein.GaussianProcess(krein.RBF(0.5)).Centre().TuneAmplitude())
 	p := krein.Must(krein.CrossValidate(recipe).Folds(3).Run(t.Context(), data)).Prediction()
 	squares := 0.0
 	for i, value := range p.Values() {
@@ -126,7 +126,7 @@ func TestGaussianProcessIsCalibratedOutOfFold(t *testing.T) {
 
 func TestGaussianProcessFitsEachTargetAsIfAloneAndInAnyUnits(t *testing.T) {
 	ctx, train, test := t.Context(), twoTargets(0, 40), twoTargets(40, 240)
-	recipe := krein.GaussianProcess(krein.RBF(0.5)).Centre().FitAmplitude()
+	recipe := krein.GaussianProcess(krein.RBF(0.5)).Centre().TuneAmplitude()
 	both := krein.Must(krein.Must(recipe.Fit(ctx, train)).Predict(ctx, test))
 	for k, name := range train.TargetNames() {
 		for _, unit := range []float64{1e-100, 1, 1e100} {
@@ -151,7 +151,7 @@ func TestGaussianProcessWithoutNoiseInterpolates(t *testing.T) {
 	// Labels of a smooth function drive the likeliest noise to its floor, where the variances must still make sense.
 	smooth := data.WithLabels(mat.Col(nil, 0, data.X()))
 	for _, kernel := range []krein.Kernel{krein.RBF(0.01), krein.Linear()} {
-		model := krein.Must(krein.GaussianProcess(kernel).FitAmplitude().Fit(t.Context(), smooth))
+		model := krein.Must(krein.GaussianProcess(kernel).TuneAmplitude().Fit(t.Context(), smooth))
 		test := twoTargets(40, 140)
 		p = krein.Must(model.Predict(t.Context(), test))
 		expectEntries(t, "mean", p.Scores(), 1e-3, mat.Col(nil, 0, test.X())...)
@@ -182,12 +182,12 @@ func TestGaussianProcessKeepsItsDeviationsInFilesAndTheCache(t *testing.T) {
 
 func TestGaussianProcessRefusals(t *testing.T) {
 	ctx, data := t.Context(), twoTargets(0, 40).Target("small")
-	fit := func(r krein.ProcessRecipe, data *krein.Data) error { return errorOf(r.Fit(ctx, data)) }
+	fit := func(r krein.GaussianProcessRecipe, data *krein.Data) error { return errorOf(r.Fit(ctx, data)) }
 	rbf := krein.GaussianProcess(krein.RBF(0.5))
 	expectError(t, fit(krein.GaussianProcess(krein.Sigmoid(1, 1)).Noise(100), data), "indefinite", "KreinRidge")
 	expectError(t, fit(rbf.Noise(-1), data), "Noise")
 	expectError(t, fit(rbf, krein.Iris()), "numeric labels")
-	expectError(t, fit(rbf.Centre().FitAmplitude(), data.WithLabels(slices.Repeat([]float64{0.1}, 40))), "all equal")
+	expectError(t, fit(rbf.Centre().TuneAmplitude(), data.WithLabels(slices.Repeat([]float64{0.1}, 40))), "all equal")
 	if err := fit(rbf.Noise(0), data.Append(data)); !errors.Is(err, krein.ErrSingular) {
 		t.Errorf("repeated rows without noise gave %v", err)
 	}

@@ -126,7 +126,8 @@ func goldenModels(t *testing.T) map[string]krein.Model {
 func goldenImage() krein.Arch {
 	halve := func(b krein.Arch) krein.Arch { return b.Conv(2, 2, krein.Identity()).Stride(2).Groups(2) }
 	return krein.Image(1, 2, 1).Conv(2, 2, krein.Tanh()).Dilate(2).PadSides(1, 3, 2, 3).MaxPool(2).Stride(1).
-		AvgPool(2).Stride(1).Residual(halve, krein.Erf()).Project().GlobalAvgPool().Dense(1, krein.Identity()).Bias()
+		AvgPool(2).Stride(1).Residual(halve, krein.Erf()).ProjectSkip().
+		GlobalAvgPool().Dense(1, krein.Identity()).Bias()
 }
 
 // goldenAnswer is what a golden model gave when its file was written.

@@ -91,9 +91,10 @@ func (r ImportanceRecipe) Run(ctx context.Context, data *Data) (*Importances, er
 		if data.s.Names != nil {
 			name = data.s.Names[column]
 		}
-		result.r.Features = append(result.r.Features, Importance{name, column, estimateOf(losses.Row(column))})
+		loss := estimateOf(losses.Row(column))
+		result.r.Features = append(result.r.Features, Importance{name, column, loss.Mean, loss.StdDev})
 	}
-	slices.SortStableFunc(result.r.Features, func(a, b Importance) int { return cmp.Compare(b.Loss.Mean, a.Loss.Mean) })
+	slices.SortStableFunc(result.r.Features, func(a, b Importance) int { return cmp.Compare(b.Mean, a.Mean) })
 	return result, nil
 }
 
@@ -117,8 +118,9 @@ type Importances struct {
 // Importance is how much worse the score is when one feature is shuffled.
 type Importance struct {
 	Name   string
-	Column int      // counted from 0
-	Loss   Estimate // over the repeats; above 0 if the feature helps, whichever way the metric runs
+	Column int // counted from 0
+	// Mean and StdDev are over the repeats. Mean is above 0 if the feature helps, whichever way the metric runs.
+	Mean, StdDev float64
 }
 
 func (m *Importances) loss(score float64) float64 {
@@ -142,7 +144,7 @@ func (m *Importances) String() string {
 	const most = 20
 	table := [][]string{{"shuffled", fmt.Sprintf("worsens %v %.4g by", m.metric, m.r.Baseline)}}
 	for _, feature := range m.r.Features[:min(most, len(m.r.Features))] {
-		table = append(table, []string{feature.Name, feature.Loss.String()})
+		table = append(table, []string{feature.Name, Estimate{feature.Mean, feature.StdDev}.String()})
 	}
 	if rest := len(m.r.Features) - most; rest > 0 {
 		return fmt.Sprintf("%s\n… and %d more", words.Table(table), rest)

@@ -30,7 +30,7 @@ func TestImageIdentitiesHoldTermByTerm(t *testing.T) {
 		{Image(1, 3, 2).Conv(2, 2, f).Pad(1).Stride(2).AvgPool(2).Pad(1).Dense(1, id).Bias(), 2},
 		{Signal(2, 3).Conv(2, 2, f).Groups(2).Dilate(2).Pad(3).GlobalAvgPool().Dense(1, id).Bias(), 2},
 		{Signal(2, 2).Residual(block, f).Dense(1, id).Bias(), 2},
-		{Signal(1, 4).Residual(strided, id).Project().Dense(1, id), 2},
+		{Signal(1, 4).Residual(strided, id).ProjectSkip().Dense(1, id), 2},
 	} {
 		arch, data := c.arch, imageData(c.arch, 2, 0.5)
 		net, name := Must(arch.Sample(1, biasVariance(arch), 3)), fmt.Sprint(arch.a, ": ")
@@ -103,7 +103,7 @@ func wideArchs(channels int, f Activation) []Arch {
 			Dense(1, id).Bias(),
 		Image(1, 5, 4).AvgPool(2).Stride(1).Conv(channels, 2, f).Dilate(2).Pad(1).Strides(1, 2).AvgPool(2).Pad(1).
 			Dense(1, id).Bias(),
-		Signal(2, 4).Conv(channels, 1, id).Residual(same, f).Residual(halving, f).Project().Dense(1, id).Bias(),
+		Signal(2, 4).Conv(channels, 1, id).Residual(same, f).Residual(halving, f).ProjectSkip().Dense(1, id).Bias(),
 	}
 }
 

@@ -22,10 +22,10 @@ func MatchMismatch(match, mismatch float64) Substitution {
 	return Substitution{new(pairwise.MatchMismatch(match, mismatch))}
 }
 
-// ReadSubstitution reads a symmetric substitution matrix in NCBI's layout, as BLAST and EMBOSS use: comments after #, a
+// LoadSubstitution reads a symmetric substitution matrix in NCBI's layout, as BLAST and EMBOSS use: comments after #, a
 // line of letters, and for each letter a line with that letter and its scores. Any other text gives [ErrFormat].
 // A saved model holds the scores, and does not need the file.
-func ReadSubstitution(path string) (Substitution, error) {
+func LoadSubstitution(path string) (Substitution, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return Substitution{}, err

@@ -16,24 +16,24 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/num/pairwise"
 )
 
-// WarpingPath is how [DTW] matches the time steps of two series. It comes from [Distance.Path].
+// WarpingPath is how [DTW] matches the time steps of two series. It comes from [Distance.Warp].
 type WarpingPath struct {
 	pairs    [][2]int
 	distance float64
 	radius   int
 }
 
-// Path returns a best warping of two series, each time × channels, if the distance is a [DTW]. With
+// Warp returns a best warping of two series, each time × channels, if the distance is a [DTW]. With
 // [Distance.Differences], step t stands for xₜ₊₁ − xₜ. [Distance.OverMedian] is ignored.
 // Errors are as for [FromSeries].
-func (d Distance) Path(ctx context.Context, x, z mat.Matrix) (*WarpingPath, error) {
+func (d Distance) Warp(ctx context.Context, x, z mat.Matrix) (*WarpingPath, error) {
 	series, err := dataset.NewSeries(copyMatrices([]mat.Matrix{x, z}))
 	if err := cmp.Or(d.Err(), err); err != nil {
 		return nil, err
 	}
 	k := innermost(d.k)
 	if k.Kind != gram.DTW {
-		return nil, fmt.Errorf("%v does not warp time: take the Path of a krein.DTW", d)
+		return nil, fmt.Errorf("%v does not warp time: call Warp on a krein.DTW", d)
 	}
 	window, channels := k.Params[0], series.Items[0].Cols
 	a, b := series.Items[0].Data, series.Items[1].Data

@@ -19,9 +19,9 @@ func ExampleKernel_Align() {
 	//      1 sitting
 }
 
-func ExampleDistance_Path() {
+func ExampleDistance_Warp() {
 	early, late := mat.NewVecDense(4, []float64{0, 1, 0, 0}), mat.NewVecDense(4, []float64{0, 0, 2, 0})
-	path := krein.Must(krein.DTW(0.25).Path(context.Background(), early, late))
+	path := krein.Must(krein.DTW(0.25).Warp(context.Background(), early, late))
 	fmt.Println(path.Pairs())
 	fmt.Println(path)
 	// Output:

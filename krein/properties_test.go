@@ -42,7 +42,7 @@ func kernelLearners(k krein.Kernel, unit float64) []conformer {
 		conform("StabilisedRisk", krein.StabilisedRisk(k, krein.SquaredLoss()).Regularise(0.1).Tolerance(1e-6),
 			regresses),
 		conform("Interpolant", krein.Interpolant(k), regresses),
-		conform("GaussianProcess", krein.GaussianProcess(k).Centre().FitAmplitude(), regresses),
+		conform("GaussianProcess", krein.GaussianProcess(k).Centre().TuneAmplitude(), regresses),
 		conform("KernelPCA", krein.KernelPCA(k), ignoresLabels),
 		conform("Nystrom", krein.Nystrom(k, 10), ignoresLabels, drawsRows),
 		conform("Nystrom, PCA", krein.Nystrom(k, 10).PCA(), ignoresLabels, drawsRows),

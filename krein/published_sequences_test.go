@@ -85,7 +85,7 @@ func TestPublishedNearestNeighbourIsBeatenByTheKreinSVM(t *testing.T) {
 
 func readPeptides(t *testing.T, part string) *krein.Data {
 	read := func(class string) *krein.Data {
-		return krein.Must(publicReader(t, fmt.Sprintf("peptides/%s.%s.fa", class, part)).Class(class).Load())
+		return krein.Must(publicReader(t, fmt.Sprintf("peptides/%s.%s.fa", class, part)).LabelAll(class).Load())
 	}
 	return read("AMP").Append(read("DECOY"))
 }

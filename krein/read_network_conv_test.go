@@ -61,7 +61,7 @@ func TestAnImportedResNetIsTheOneThatWouldBeBuiltHere(t *testing.T) {
 		}
 	}
 	want := Image(3, 10, 9).Bias().Conv(4, 3, ReLU()).Pad(1).MaxPool(3).Stride(2).Pad(1).
-		Residual(block(4, 1), ReLU()).Residual(block(6, 2), ReLU()).Project().GlobalAvgPool().Dense(3, Identity())
+		Residual(block(4, 1), ReLU()).Residual(block(6, 2), ReLU()).ProjectSkip().GlobalAvgPool().Dense(3, Identity())
 	for _, exporter := range []string{"old", "current", "unfolded", "dynamic"} {
 		got := Must(importFixture("conv-resnet-" + exporter + ".onnx").Load()).Arch()
 		if got.String() != want.String() {

@@ -8,10 +8,10 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
 
-// Class gives every sample of the file the same text label, for data that has a file for each class. Join the files
+// LabelAll gives every sample of the file the same text label, for data that has a file for each class. Join the files
 // with [Data.Append].
-func (r Reader) Class(name string) Reader {
-	r.require(name != "", "Class", `""`, "give a name")
+func (r Reader) LabelAll(name string) Reader {
+	r.require(name != "", "LabelAll", `""`, "give a name")
 	r.request.Class = name
 	return r
 }
@@ -30,12 +30,12 @@ func (r Reader) LabelPattern(pattern string) Reader {
 	return r.with("LabelPattern", datafile.FASTA)
 }
 
-// Text makes the samples the strings in one column of a table, as written but for spaces at their ends. Only an empty
+// Strings takes the samples from one column of a table, as written but for spaces at their ends. Only an empty
 // cell is missing, since NA is a peptide too. Columns other than the label and the weights are left out.
-func (r Reader) Text(column string) Reader {
-	r.require(column != "", "Text", `""`, "give a name")
+func (r Reader) Strings(column string) Reader {
+	r.require(column != "", "Strings", `""`, "give a name")
 	r.request.Table.Text = column
-	return r.with("Text", datafile.Table)
+	return r.with("Strings", datafile.Table)
 }
 
 // Series reads each row of a table or a matrix as a time series of one channel. A file of the UCR archive is read by

@@ -63,12 +63,12 @@ func TestReadSequencesAndSeries(t *testing.T) {
 		{read(zipped.String()).LabelAt(1), "ACDEFG/NA* [toxic safe] [a|toxic b|safe]"},
 		{read(fasta).LabelPattern(`\|(\w+)`), "ACDEFG/NA* [toxic safe] [a|toxic b|safe]"},
 		{read(plain).LabelAt(-1), "AC/DE [one two] [p q]"},
-		{read(plain).Class("AMP"), "AC/DE [AMP AMP] [p q]"},
+		{read(plain).LabelAll("AMP"), "AC/DE [AMP AMP] [p q]"},
 		{read(plain).LabelsFrom(read("id,y\nq,no\nr,no\np,yes\n")), "AC/DE [yes no] [p q]"},
 		{read(plain).LabelsFrom(read("1\n0\n")), "AC/DE [1 0] [p q]"},
-		{read(table).Text("Sequence").Label("y"), "NA/two  words, 1/007 [a b a] []"},
-		{read("name\nAda King\nAlan Turing\n").Text("name"), "Ada King/Alan Turing [] []"},
-		{read("s,y\nAC,1\n,2\nDE,3\n").Text("s").Label("y").DropMissing(), "AC/DE [1 3] []"},
+		{read(table).Strings("Sequence").Label("y"), "NA/two  words, 1/007 [a b a] []"},
+		{read("name\nAda King\nAlan Turing\n").Strings("name"), "Ada King/Alan Turing [] []"},
+		{read("s,y\nAC,1\n,2\nDE,3\n").Strings("s").Label("y").DropMissing(), "AC/DE [1 3] []"},
 		{read(ts), "1 2:3 4/5:6 [Up Down] []"},
 		{read(ts).Like(train), "1 2:3 4/5:6 [Up Down] []"},
 		{read("@problemName p\n@targetLabel true\n@data\n1,2:0.5\n"), "1 2 [0.5] []"},
@@ -77,7 +77,7 @@ func TestReadSequencesAndSeries(t *testing.T) {
 		{read(gappy).LabelAt(0).Series().DropMissing(), "1.5 3.5 [2] []"},
 		{read("y;t1;t2\na;0,5;1,5\nb;2,5;\n").Label("y").Series(), "0.5 1.5/2.5 [a b] []"},
 		{read("id,t1,t2\np,,0.5\nq,1.5,2.5\n").ID("id").Series().DropMissing(), "1.5 2.5 [] [q]"},
-		{read(table).Text("sequence").ID("id"), "NA/two  words, 1/007 [] [1 2 3]"},
+		{read(table).Strings("sequence").ID("id"), "NA/two  words, 1/007 [] [1 2 3]"},
 		{read(ragged).LabelAt(0).Series(), "0.5 2/3/4 5 6 [1 2 1] []"},
 	} {
 		d, err := c.reader.Load()
@@ -99,10 +99,10 @@ func TestReadSequencesAndSeries(t *testing.T) {
 		{read(plain).LabelAt(2), "has 2 fields"},
 		{read(plain).LabelPattern("o.e"), `finds no label in the header "q two"`},
 		{read(plain).LabelsFrom(read("id,y\nx,no\nz,yes\n")), "are not those of the samples"},
-		{read(plain).Class("a").LabelAt(1), "keep one"},
+		{read(plain).LabelAll("a").LabelAt(1), "keep one"},
 		{read(plain).Like(train), "holds strings"},
 		{read(plain).Series(), "FASTA, for which Series means nothing"},
-		{read("s,y\nAC,1\n,2\n").Text("s"), `row 2 (line 3), column "s": the cell is empty`},
+		{read("s,y\nAC,1\n,2\n").Strings("s"), `row 2 (line 3), column "s": the cell is empty`},
 		{read(gappy).LabelAt(0).Series(), "series 0 has a gap at time step 1"},
 		{read("1\t0.5\t2.5\t1\n2\t1.5\t3.5\t1\n1\t0.5").LabelAt(0).Series(), "line 3 has 2 cells"},
 		{read(ts + "1,2:3:Up\n"), "line 8: channel 2 has 1 value"},
@@ -135,14 +135,14 @@ func TestTablesThatStartLikeOtherFormatsStayTables(t *testing.T) {
 	}
 }
 
-func ExampleReader_Class() {
+func ExampleReader_LabelAll() {
 	folder := krein.Must(os.MkdirTemp("", "peptides"))
 	read := func(class, text string) *krein.Data {
 		path := filepath.Join(folder, class+".fa")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			panic(err)
 		}
-		return krein.Must(krein.Read(path).Class(class).Load())
+		return krein.Must(krein.Read(path).LabelAll(class).Load())
 	}
 	data := read("active", ">p1\nGLRRLF\nadqlv\n").Append(read("decoy", ">d1\nNVILGS\n"))
 	fmt.Println(data.IDs(), data.Strings(), data.Labels())

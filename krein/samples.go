@@ -168,19 +168,19 @@ func (d *Data) AsSeries() *Data {
 	})
 }
 
-// AsVectors returns d with each series as a row of features: its first channel, then its second, and so on.
+// AsFeatures returns d with each series as a row of features: its first channel, then its second, and so on.
 // It is an error if their lengths differ.
-func (d *Data) AsVectors() *Data {
+func (d *Data) AsFeatures() *Data {
 	return d.derive(func(s *dataset.Set) error {
 		series, err := dataset.As[*dataset.Series](s.Samples)
 		if err != nil {
-			return fmt.Errorf("AsVectors: %w", err)
+			return fmt.Errorf("AsFeatures: %w", err)
 		}
 		first := series.Items[0]
 		x := linalg.New(s.Len(), first.Rows*first.Cols)
 		for i, m := range series.Items {
 			if m.Rows != first.Rows {
-				return fmt.Errorf("AsVectors: series %d has %d time steps but series 0 has %d: "+
+				return fmt.Errorf("AsFeatures: series %d has %d time steps but series 0 has %d: "+
 					"resample them to one length, or compare them by krein.DTW", i, m.Rows, first.Rows)
 			}
 			copy(x.Row(i), m.Transpose().Data)

@@ -13,7 +13,7 @@ import (
 // K + 2U·|Λ|·Uᵀ + τI, and predicts with (I − 2UUᵀ)β̃ and the original kernel. If there are no more than r, that is the
 // exact machine.
 //
-// For n rows, time grows as n²r and memory as nr. See [SVM.Rank] and [SVM.Shift] for what the fit came to. A search
+// For n rows, time grows as n²r and memory as nr. See [SVM.Rank] and [SVM.RankShift] for what the fit came to. A search
 // shares the eigenvectors across C.
 func (r SVMRecipe) Rank(rank int) SVMRecipe {
 	r.setRank("Rank", rank, 0)
@@ -50,9 +50,9 @@ func (r SVMRecipe) describeRank() string {
 // than was asked if the matrix has no more, or if the last ones could not be told apart in the time allowed.
 func (s *SVM) Rank() int { return cmp.Or(s.r.Truncation, &svm.Truncation{}).Rank }
 
-// Shift returns the τ of a fit with [SVMRecipe.Rank], and 0 for any other fit. The printed model says when it is so
+// RankShift returns the τ of a fit with [SVMRecipe.Rank], and 0 for any other fit. The printed model says when it is so
 // large that a higher rank would help.
-func (s *SVM) Shift() float64 { return cmp.Or(s.r.Truncation, &svm.Truncation{}).Shift }
+func (s *SVM) RankShift() float64 { return cmp.Or(s.r.Truncation, &svm.Truncation{}).Shift }
 
 func (s *SVM) describeRank() string {
 	t := s.r.Truncation

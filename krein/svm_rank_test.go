@@ -53,7 +53,7 @@ func TestRankFollowsItsDefinition(t *testing.T) {
 		want.Apply(func(_, _ int, v float64) float64 { return v + plain.Biases()[0] }, &want)
 
 		model := krein.Must(krein.KreinSVC(kernel).C(0.1).Tolerance(1e-9).Rank(rank).Fit(t.Context(), train))
-		expectNear(t, "τ", model.Shift(), shift, tolerance*shift)
+		expectNear(t, "τ", model.RankShift(), shift, tolerance*shift)
 		if got := scoresOn(t, model, test); model.Rank() != rank || !mat.EqualApprox(got, &want, tolerance) {
 			t.Errorf("on %d rows %v scores\n%v, want\n%v", n, model, got, mat.Formatted(&want, mat.Excerpt(5)))
 		}
@@ -78,7 +78,7 @@ func TestAHighEnoughRankIsTheExactMachine(t *testing.T) {
 		low, exact := krein.Must(recipe.Rank(40).Fit(t.Context(), c.data)), krein.Must(recipe.Fit(t.Context(), c.data))
 		got, want := krein.Must(low.DecisionValues(t.Context(), test)),
 			krein.Must(exact.DecisionValues(t.Context(), test))
-		if low.Shift() != 0 || !mat.EqualApprox(got, want, 1e-4) {
+		if low.RankShift() != 0 || !mat.EqualApprox(got, want, 1e-4) {
 			t.Errorf("%s: %v gives\n%v, want\n%v", name, low, got, want)
 		}
 	}
@@ -93,7 +93,7 @@ func TestRankUpToTakesTheLeastRankWithinTheBound(t *testing.T) {
 		if model.Rank() != want || strings.Contains(model.String(), "higher rank") {
 			t.Errorf("with C = %v want the rank %d and no advice, got %v", c, want, model)
 		}
-		expectNear(t, "τ", model.Shift(), -values[want], 1e-10)
+		expectNear(t, "τ", model.RankShift(), -values[want], 1e-10)
 	}
 	capped := krein.Must(krein.KreinSVC(kernel).C(10).RankUpTo(3, 0.2).Fit(t.Context(), data))
 	if capped.Rank() != 3 || !strings.Contains(capped.String(), "a higher rank would help") {

@@ -127,12 +127,12 @@ func (m *PathMachine) coefficients(ctx context.Context) (linalg.Matrix, error) {
 	return difference, nil
 }
 
-// Kernel returns the path kernel K(z, xᵢ) = A(z, i)/aᵢ, with a row for each row z of data and a column for each
+// KernelMatrix returns the path kernel K(z, xᵢ) = A(z, i)/aᵢ, with a row for each row z of data and a column for each
 // training row. It is not symmetric. A row that never had a gradient, such as one of weight 0, has a column of zeros.
 //
 // It is an error if there are several scores, or if a row contributes although its coefficient is 0: only the
 // contributions are defined then.
-func (m *PathMachine) Kernel(ctx context.Context, data *Data) (*mat.Dense, error) {
+func (m *PathMachine) KernelMatrix(ctx context.Context, data *Data) (*mat.Dense, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func randomUnrolledArch(random *rand.Rand, outputs int) krein.Arch {
 			arch = arch.AvgPool(2).Pad(1)
 		default:
 			branch := func(a krein.Arch) krein.Arch { return a.Conv(2, 3, sigma()).Pad(1).Conv(2, 1, sigma()) }
-			arch = arch.Residual(branch, sigma()).Project()
+			arch = arch.Residual(branch, sigma()).ProjectSkip()
 		}
 	}
 	for range random.IntN(3) {
@@ -156,7 +156,7 @@ func TestPathKernelOfALinearModel(t *testing.T) {
 		want.Mul(z.X(), data.X().T())
 		want.Scale(0.3*float64(outputs), &want)
 		want.SetCol(3, make([]float64, 4))
-		if got := krein.Must(machine.Kernel(ctx, z)); !mat.EqualApprox(got, &want, 1e-12) {
+		if got := krein.Must(machine.KernelMatrix(ctx, z)); !mat.EqualApprox(got, &want, 1e-12) {
 			t.Errorf("the kernel is\n%v\nwant\n%v", mat.Formatted(got), mat.Formatted(&want))
 		}
 		influence := krein.Must(machine.SelfInfluence(ctx))
@@ -239,7 +239,7 @@ func TestUnrollRefuses(t *testing.T) {
 		"fewer rows":  errorOf(machine.Explain(krein.WithMemoryLimit(ctx, 500), data)),
 		"0 to 0":      errorOf(machine.ExplainOutputs(ctx, data, 1)),
 		"0 to 9":      errorOf(machine.Part(10).Predict(ctx, data)),
-		"one score":   errorOf(krein.Must(krein.Unroll(three).Fit(ctx, krein.Iris())).Kernel(ctx, krein.Iris())),
+		"one score":   errorOf(krein.Must(krein.Unroll(three).Fit(ctx, krein.Iris())).KernelMatrix(ctx, krein.Iris())),
 		"mine":        krein.Save(filepath.Join(t.TempDir(), "machine"), custom),
 		"canceled":    errorOf(machine.Explain(cancelled, data)),
 	} {

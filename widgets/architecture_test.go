@@ -10,7 +10,7 @@ import (
 func TestArchitectureShowsEveryLayerAndSkip(t *testing.T) {
 	relu := krein.ReLU()
 	arch := krein.Image(1, 8, 8).Conv(2, 3, relu).Pad(1).
-		Residual(func(b krein.Arch) krein.Arch { return b.Conv(4, 3, relu).Pad(1).Stride(2) }, relu).Project().
+		Residual(func(b krein.Arch) krein.Arch { return b.Conv(4, 3, relu).Pad(1).Stride(2) }, relu).ProjectSkip().
 		MaxPool(2).Dense(3, krein.Identity())
 	for _, chart := range []Chart{Architecture(arch), Network(krein.Must(arch.Sample(1, 0, 1)))} {
 		p := arranged(t, chart).Panels[0]

@@ -143,7 +143,7 @@ func Calibration(data *krein.Data, positive string, models ...krein.Model) Chart
 	c := unitSquare("Calibration", "predicted probability", "observed frequency").
 		with(guide([]float64{0, 1}, []float64{0, 1})).Caption("Bars are 95% Wilson intervals for the rows in each bin.")
 	c.eachCurve("Calibration", data, positive, models, func(p *krein.Prediction, class, label string) error {
-		curve, err := p.Reliability(data, class, bins)
+		curve, err := p.Calibration(data, class, bins)
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func TestCalibrationDrawsEachClassWithWilsonIntervals(t *testing.T) {
 	model := krein.Must(krein.Calibrate(krein.SVC(krein.Linear())).Fit(t.Context(), data))
 	p := arranged(t, Calibration(data, "", model)).Panels[0]
 	for _, class := range data.ClassNames() {
-		want := krein.Must(krein.Must(model.Predict(t.Context(), data)).Reliability(data, class, 10))
+		want := krein.Must(krein.Must(model.Predict(t.Context(), data)).Calibration(data, class, 10))
 		if got := named(t, p, class); !slices.Equal(got.X, want.Predicted) || !slices.Equal(got.Y, want.Observed) {
 			t.Errorf("%s is drawn at %v, %v, want\n%v", class, got.X, got.Y, want)
 		}
@@ -69,7 +69,7 @@ func TestCalibrationDrawsEachClassWithWilsonIntervals(t *testing.T) {
 
 func TestRegressionFiguresFollowTheTargets(t *testing.T) {
 	data := waves(30)
-	recipe := krein.Pipeline(krein.Standardise(), krein.GaussianProcess(krein.RBF(1)).FitAmplitude())
+	recipe := krein.Pipeline(krein.Standardise(), krein.GaussianProcess(krein.RBF(1)).TuneAmplitude())
 	model := krein.Must(recipe.Fit(t.Context(), data))
 	prediction := krein.Must(model.Predict(t.Context(), data))
 	var swapped mat.Dense
@@ -98,9 +98,9 @@ func TestLearningCurveAndImportanceShowTheirNumbers(t *testing.T) {
 	wantClose(t, "the last score", held.Y[1], curve.Points()[1].Test.Mean, 0)
 
 	importances := krein.Must(krein.PermutationImportance(krein.Must(recipe.Fit(ctx, data))).Run(ctx, data))
-	p := arranged(t, Importance(importances)).Panels[0]
+	p := arranged(t, Importances(importances)).Panels[0]
 	for i, feature := range importances.Features() {
-		wantClose(t, feature.Name, ofKind(p, scene.Bars).X[i], feature.Loss.Mean, 0)
+		wantClose(t, feature.Name, ofKind(p, scene.Bars).X[i], feature.Mean, 0)
 		wantText(t, "the tick", strings.ReplaceAll(p.Y.Ticks[i].Label, "\n", " "), feature.Name)
 	}
 }
@@ -144,7 +144,7 @@ func TestEvaluationFiguresSayWhatTheyNeed(t *testing.T) {
 		{Uncertainty(wave, ridge, 1, 0), "rising"},
 		{Boundary(wave, ridge), "several targets"},
 		{LearningCurve(nil), "nil"},
-		{Importance(nil), "nil"},
+		{Importances(nil), "nil"},
 	} {
 		if _, err := c.figure.describe(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want an error about %q", err, c.want)

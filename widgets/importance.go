@@ -7,11 +7,11 @@ import (
 	"github.com/kreinlab/kreinlab/widgets/internal/scene"
 )
 
-// Importance draws a bar for each of the twenty most important features, with its standard deviation over the shuffles.
-func Importance(importances *krein.Importances) Chart {
+// Importances draws a bar for each of the twenty most important features, with its spread over the shuffles.
+func Importances(importances *krein.Importances) Chart {
 	const most, halfHeight = 20, 0.35
 	c := Plot("Permutation importance")
-	if !c.require(importances != nil && len(importances.Features()) > 0, "Importance: the result is nil or empty") {
+	if !c.require(importances != nil && len(importances.Features()) > 0, "Importances: the result is nil or empty") {
 		return c
 	}
 	features := importances.Features()
@@ -23,7 +23,7 @@ func Importance(importances *krein.Importances) Chart {
 	spreads := scene.Layer{Kind: scene.Segments, Quiet: true, Style: scene.Style{Colour: scene.Ink, Width: 1.5}}
 	var names []string
 	for i, feature := range features {
-		y, loss := float64(i), feature.Loss
+		y, loss := float64(i), krein.Estimate{Mean: feature.Mean, StdDev: feature.StdDev}
 		names, bars.Notes = append(names, feature.Name), append(bars.Notes, fmt.Sprintf("%v (%s)", loss, feature.Name))
 		bars.X, bars.X2 = append(bars.X, loss.Mean), append(bars.X2, 0)
 		bars.Y, bars.Y2 = append(bars.Y, y+halfHeight), append(bars.Y2, y-halfHeight)

@@ -167,7 +167,7 @@ func (l Layout) withChannelPanels(classes []seriesClass, channels int) Layout {
 
 // Warping draws how a [krein.DTW] matches the series in rows i and j: the two, one above the other, with matched time
 // steps joined, and the path inside the window. All channels decide the path, and the first is drawn. Errors are those
-// of [krein.Distance.Path].
+// of [krein.Distance.Warp].
 func Warping(distance krein.Distance, data *krein.Data, i, j int) Layout {
 	var l Layout
 	if !l.holdsSeries("Warping", data) || !l.hasRows("Warping", data, i, j) {
@@ -176,7 +176,7 @@ func Warping(distance krein.Distance, data *krein.Data, i, j int) Layout {
 	ctx, stop := interruptible()
 	defer stop()
 	series := data.Rows(i, j).Series()
-	path, err := distance.Path(ctx, series[0], series[1])
+	path, err := distance.Warp(ctx, series[0], series[1])
 	if !l.require(err == nil, "Warping: %w", err) {
 		return l
 	}

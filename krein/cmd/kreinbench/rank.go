@@ -53,7 +53,7 @@ func lowRank(ctx context.Context, r *result) error {
 	if err != nil {
 		return err
 	}
-	r.Note = fmt.Sprintf("rank %d, τ = %.2g", model.Rank(), model.Shift())
+	r.Note = fmt.Sprintf("rank %d, τ = %.2g", model.Rank(), model.RankShift())
 	if j.Test == "" {
 		return nil
 	}

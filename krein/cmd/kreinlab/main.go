@@ -37,7 +37,7 @@ const usage = `Usage:
       -ignore A,B     leave columns out
       -label-at N     leave out the labels in column N, counted from 0
       -channels N, -resize HxW   convert the images, if FILE is a folder of them
-      -sheet NAME, -variable NAME, -text COLUMN, -separator C, -decimal C, -encoding NAME, -header BOOL,
+      -sheet NAME, -variable NAME, -strings COLUMN, -separator C, -decimal C, -encoding NAME, -header BOOL,
       -ignore-lines 2,9, -missing-marks A,B, -zero-based and -transpose are the options of krein.Read
 
 Environment:

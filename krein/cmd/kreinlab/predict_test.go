@@ -59,7 +59,7 @@ func TestPredictNeedsOnlyAModelAndAFile(t *testing.T) {
 	fitAndSave(t, "zero", svc, krein.Read("zero.svm").ZeroBased())
 	fitAndSave(t, "dtw", krein.NearestNeighbours(krein.DTW(1), 1), krein.Read("series.ts"))
 	fitAndSave(t, "edit", krein.NearestNeighbours(krein.Levenshtein(), 1),
-		krein.Read("words.csv").Text("word").Label("y"))
+		krein.Read("words.csv").Strings("word").Label("y"))
 	fitAndSave(t, "near", krein.NearestNeighbours(krein.PrecomputedDistance(), 1),
 		krein.Read("apart.csv").Label("y").Distances())
 	run := func(args ...string) string {
@@ -70,23 +70,23 @@ func TestPredictNeedsOnlyAModelAndAFile(t *testing.T) {
 		return out.String()
 	}
 	for line, want := range map[string]string{
-		"chain new.csv":              "id,prediction\n007,high\n'=1+1,low\n",
-		"chain no-ids.csv":           "row,prediction\n1,high\n",
-		"encoded new.csv -id id":     "id,prediction\n007,high\n'=1+1,low\n",
-		"gram block.csv":             "id,prediction\nnew,b\n",
-		"serials block.svm":          "row,prediction\n1,2\n",
-		"zero new.svm":               "row,prediction\n1,2\n",
-		"dtw series.tsv -label-at 0": "row,prediction,probability of down,probability of up\n1,down,",
-		"edit words.csv -text word":  "row,prediction,probability of cat,probability of dog\n1,cat,1,0\n2,dog,",
-		"edit words.csv":             "reading words.csv: the model takes strings",
-		"edit words.fasta":           "id,prediction,probability of cat,probability of dog\nfirst,",
-		"near distances.csv":         "row,prediction,probability of a,probability of b\n1,b,",
-		"zero pictures -resize 1x2":  "id,prediction\ndark.png,",
-		"encoded no-ids.csv":         "predicting no-ids.csv: row 0",
-		"chain gram.csv":             "predicting gram.csv: step 1 of the chain: the data lacks a feature",
-		"chain new.csv -out new.csv": "-out would overwrite",
-		"new.csv chain":              "loading new.csv",
-		"chain":                      "predict needs a model and a file",
+		"chain new.csv":                "id,prediction\n007,high\n'=1+1,low\n",
+		"chain no-ids.csv":             "row,prediction\n1,high\n",
+		"encoded new.csv -id id":       "id,prediction\n007,high\n'=1+1,low\n",
+		"gram block.csv":               "id,prediction\nnew,b\n",
+		"serials block.svm":            "row,prediction\n1,2\n",
+		"zero new.svm":                 "row,prediction\n1,2\n",
+		"dtw series.tsv -label-at 0":   "row,prediction,probability of down,probability of up\n1,down,",
+		"edit words.csv -strings word": "row,prediction,probability of cat,probability of dog\n1,cat,1,0\n2,dog,",
+		"edit words.csv":               "reading words.csv: the model takes strings",
+		"edit words.fasta":             "id,prediction,probability of cat,probability of dog\nfirst,",
+		"near distances.csv":           "row,prediction,probability of a,probability of b\n1,b,",
+		"zero pictures -resize 1x2":    "id,prediction\ndark.png,",
+		"encoded no-ids.csv":           "predicting no-ids.csv: row 0",
+		"chain gram.csv":               "predicting gram.csv: step 1 of the chain: the data lacks a feature",
+		"chain new.csv -out new.csv":   "-out would overwrite",
+		"new.csv chain":                "loading new.csv",
+		"chain":                        "predict needs a model and a file",
 	} {
 		if got := run(strings.Fields(line)...); !strings.HasPrefix(got, want) {
 			t.Errorf("kreinlab predict %s gave %q, want %q", line, got, want)

@@ -161,7 +161,7 @@ func (stringKind) compatible(_, _ string) error { return nil }
 type seriesKind struct{}
 
 func (seriesKind) names() (noun, advice string) {
-	return "series", "compare them by a kernel such as krein.DTW(window).Gaussian(gamma), or convert them by AsVectors"
+	return "series", "compare them by a kernel such as krein.DTW(window).Gaussian(gamma), or convert them by AsFeatures"
 }
 
 func (seriesKind) describe(items []linalg.Matrix) string {

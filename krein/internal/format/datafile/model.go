@@ -61,7 +61,7 @@ func (r Request) checkForModel(c *contents) error {
 		return nil
 	}
 	if _, takesStrings := r.For.Kept.(*dataset.Strings); takesStrings {
-		return errors.New("the model takes strings, and the file is a table: name their column with Text")
+		return errors.New("the model takes strings, and the file is a table: name their column with Strings")
 	}
 	return nil
 }

@@ -39,13 +39,13 @@ func (r *Request) prepareObjects() error {
 	case r.Series && (asText || r.Distances || r.Similarities), asText && (r.Distances || r.Similarities),
 		r.Distances && r.Like != nil && r.Like.Width() > 0:
 		return errors.New("the options ask for different kinds of sample: " +
-			"keep one of Text, Series, Distances, Similarities and Like")
+			"keep one of Strings, Series, Distances, Similarities and Like")
 	case r.Series && r.Table.Missing == tabular.FillMean:
 		return errors.New("FillMean is for the columns of a table: for series use FillMissing(value) or DropMissing()")
 	case r.Class != "" && (r.Labels != nil || r.LabelPattern != nil || r.Table.LabelAt != nil || r.Table.Label != ""):
-		return errors.New("both Class and another option give the labels: keep one")
+		return errors.New("both LabelAll and another option give the labels: keep one")
 	case asText && (r.Table.Columns != nil || r.Table.OneHot != nil || r.Table.OneHotAll):
-		return errors.New("with Text the samples are strings, which have no features: leave out Columns and OneHot")
+		return errors.New("Strings reads samples that have no features: leave out Columns and OneHot")
 	case r.Distances && r.Like != nil:
 		r.Table.Purpose = tabular.Block
 		r.Table.Like.Width, r.Table.Like.Names = r.Like.Len(), r.Like.IDs

@@ -12,7 +12,7 @@ func (r *reader) chooseStrings(index directory) error {
 	if r.Text == "" {
 		return nil
 	}
-	c, err := r.claim(index, "Text", r.Text)
+	c, err := r.claim(index, "Strings", r.Text)
 	if err != nil {
 		return err
 	}

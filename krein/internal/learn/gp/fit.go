@@ -36,7 +36,7 @@ const (
 	clearance = 100
 )
 
-// Options are the settings of krein.ProcessRecipe, whose setters describe them.
+// Options are the settings of krein.GaussianProcessRecipe, whose setters describe them.
 type Options struct {
 	Kernel                         gram.Kernel
 	Noise                          float64
@@ -153,7 +153,7 @@ func (m *Model) addTarget(ctx context.Context, o Options, roots, y, alpha []floa
 		return errOverflow
 	}
 	if o.FitAmplitude && !slices.ContainsFunc(y, func(v float64) bool { return v != 0 }) {
-		return errors.New("the labels are all equal, so the likeliest amplitude is 0: leave out FitAmplitude")
+		return errors.New("the labels are all equal, so the likeliest amplitude is 0: leave out TuneAmplitude")
 	}
 	ratio := l.bestRatio(clearance * m.Resolution)
 	if m.Eigenvalues[0]+ratio <= 2*m.Resolution {

@@ -64,7 +64,7 @@ func (r Residual) Output(in Shape) (Shape, error) {
 	}
 	if out != skipped {
 		return Shape{}, fmt.Errorf("%v: its branch gives %v, but its skip gives %v: "+
-			"Pad the branch's convolutions to keep the size, and Project the skip if channels or strides change it",
+			"Pad the branch's convolutions to keep the size, and add ProjectSkip if channels or strides change it",
 			r, out, skipped)
 	}
 	return out, nil

@@ -106,7 +106,7 @@ func (r WideRule) lawAfter(in law, sigma activation.Func) (out law, err error) {
 	}
 	if !out.normal {
 		return out, fmt.Errorf("%v is applied to values that are not Gaussian, so the NNGP and neural tangent kernels "+
-			"have no closed form: give this layer Identity(), or Project a residual block's skip", sigma)
+			"have no closed form: give this layer Identity(), or add ProjectSkip to a residual block", sigma)
 	}
 	return law{wide: true}, nil
 }

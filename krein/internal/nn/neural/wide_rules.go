@@ -82,7 +82,7 @@ func (r Residual) Widen(at Site) (WideRule, error) {
 		case err != nil:
 		case !b.wide || !s.wide:
 			err = errors.New("the residual block adds the input's own channels, so it has no infinitely wide limit: " +
-				"put a Conv or Dense before it, or Project its skip")
+				"put a Conv or Dense before it, or add ProjectSkip")
 		case !b.centred && !s.centred:
 			err = errors.New("the residual block's branch is correlated with its skip, so the NNGP and neural " +
 				"tangent kernels do not follow: end the branch with a Conv or Dense that has Identity()")

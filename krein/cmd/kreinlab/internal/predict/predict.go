@@ -44,7 +44,7 @@ func Declare(flags *flag.FlagSet) *Command {
 	})
 	for name, set := range map[string]func(krein.Reader, string) krein.Reader{
 		"id": krein.Reader.ID, "sheet": krein.Reader.Sheet, "variable": krein.Reader.Variable,
-		"text": krein.Reader.Text, "encoding": krein.Reader.Encoding,
+		"strings": krein.Reader.Strings, "encoding": krein.Reader.Encoding,
 	} {
 		flags.Func(name, "", setter(c, func(text string) (string, error) { return text, nil }, set))
 	}

@@ -18,7 +18,7 @@ func logOddsModel(ctx context.Context, data *krein.Data) *krein.Network {
 }
 
 // The figures are those of calibration_curve in scikit-learn 1.9.1.
-func TestReliabilityMatchesScikitLearn(t *testing.T) {
+func TestTheCalibrationCurveMatchesScikitLearn(t *testing.T) {
 	x, y := mat.NewVecDense(60, nil), make([]float64, 60)
 	for row := range y {
 		i := float64(row)
@@ -30,7 +30,7 @@ func TestReliabilityMatchesScikitLearn(t *testing.T) {
 	data := krein.Must(krein.NewData(x, y))
 	model := logOddsModel(t.Context(), data)
 	p := krein.Must(model.Predict(t.Context(), data))
-	curve := krein.Must(p.Reliability(data, "1", 4))
+	curve := krein.Must(p.Calibration(data, "1", 4))
 	expectEntries(t, "observed", mat.NewVecDense(4, curve.Observed), 1e-11,
 		0.0454545454545, 0.571428571429, 0.75, 0.913043478261)
 	expectEntries(t, "predicted", mat.NewVecDense(4, curve.Predicted), 1e-11,
@@ -39,12 +39,12 @@ func TestReliabilityMatchesScikitLearn(t *testing.T) {
 	weights := make([]float64, 60)
 	weights[1], weights[2], weights[3] = 2, 1, 1
 	repeated := data.Rows(1, 1, 2, 3)
-	want := krein.Must(krein.Must(model.Predict(t.Context(), repeated)).Reliability(repeated, "0", 4))
-	if got := krein.Must(p.Reliability(data.WithWeights(weights), "0", 4)); got.String() != want.String() {
+	want := krein.Must(krein.Must(model.Predict(t.Context(), repeated)).Calibration(repeated, "0", 4))
+	if got := krein.Must(p.Calibration(data.WithWeights(weights), "0", 4)); got.String() != want.String() {
 		t.Errorf("weights give\n%v\nand repeated rows\n%v", got, want)
 	}
-	expectError(t, errorOf(p.Reliability(data, "2", 4)), "no such class")
-	expectError(t, errorOf(p.Reliability(data, "1", 0)), "bins")
+	expectError(t, errorOf(p.Calibration(data, "2", 4)), "no such class")
+	expectError(t, errorOf(p.Calibration(data, "1", 0)), "bins")
 	plain := krein.Must(krein.Must(krein.SVC(krein.Linear()).Fit(t.Context(), data)).Predict(t.Context(), data))
-	expectError(t, errorOf(plain.Reliability(data, "1", 4)), "Calibrate")
+	expectError(t, errorOf(plain.Calibration(data, "1", 4)), "Calibrate")
 }
