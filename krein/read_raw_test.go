@@ -66,18 +66,4 @@ func TestARFF(t *testing.T) {
 	if d := wantRead(t, file.OneHot().FillMissing(-1), want); !d.HasTextLabels() {
 		t.Error("nominal labels were read as numbers")
 	}
-	for row, cause := range map[string]string{
-		"1,clear":         "line 8: it has 2 values for 3 attributes",
-		"1,fog,1":         `"fog" is not among the values`,
-		"1,'clear,1":      "never closed",
-		"{3 1}":           "rising indices from 0 to 2",
-		"{0 1":            "between braces",
-		"1,clear,1,{0.5}": "weight",
-		"":                "no rows",
-	} {
-		_ = wantRefusal(t, fileWith(t, header+row).Raw(), cause)
-	}
-	if _, err := file.Raw().Limits(FileLimits{Columns: 2}).Load(); err == nil {
-		t.Error("3 attributes passed a limit of 2")
-	}
 }

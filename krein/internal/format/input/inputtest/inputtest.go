@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/metrics"
 	"testing"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
@@ -34,18 +35,40 @@ func Seeds(t testing.TB, patterns ...string) (seeds [][]byte) {
 	return seeds
 }
 
-// Parse runs a parser on data under small limits, and reports whether it accepted the data. An error of no
-// known kind fails the test.
+// Limits are small, so that a parser that ignores them stands out.
+var Limits = input.Limits{ExpandedBytes: 1 << 20, MemoryBytes: 16 << 20}
+
+// Parse runs a parser on data under Limits, as Accepts does.
 func Parse(t *testing.T, data []byte, parse func(*input.File) error) bool {
 	t.Helper()
-	f, err := input.FromBytes(data, input.Limits{ExpandedBytes: 1 << 20, MemoryBytes: 16 << 20})
-	if err == nil {
-		err = parse(f)
+	return Accepts(t, func() error {
+		f, err := input.FromBytes(data, Limits)
+		if err != nil {
+			return err
+		}
+		return parse(f)
+	})
+}
+
+// Accepts reports whether read succeeds. An error of no known kind fails the test, and so does allocating far more
+// than Limits allow.
+func Accepts(t *testing.T, read func() error) bool {
+	t.Helper()
+	before := allocated()
+	err := read()
+	if bytes := allocated() - before; bytes > 32*uint64(Limits.MemoryBytes) {
+		t.Fatalf("reading allocated %d bytes, and gave %v", bytes, err)
 	}
 	if err != nil && !errors.Is(err, fault.ErrFormat) && !errors.Is(err, fault.ErrTooLarge) {
 		t.Fatalf("an error of no known kind: %v", err)
 	}
 	return err == nil
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // CheckRows fails the test if sparse rows have columns out of order or out of range.
