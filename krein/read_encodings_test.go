@@ -31,3 +31,23 @@ func TestReadBzip2AndUTF32(t *testing.T) {
 		}
 	}
 }
+
+// The first release read these tables, though they mix encodings or start as other formats do.
+func TestAwkwardTablesStayTables(t *testing.T) {
+	for contents, want := range map[string][]string{
+		"a,b\n\xe9,“é”\n":                   {"a=é", "b=“é”"},
+		"a;b\nCAF\xc9\x92, th\xe9;x\n":      {"a=CAFÉ’, thé", "b=x"}, // É’ alone would be valid UTF-8
+		"sep=:\na:b\n\xe9:é\n":              {"a=é", "b=é"},
+		"sep=\xa7\na\xa7b\n\"\xe9\"\xa7é\n": {"a=é", "b=é"},
+		">50K\nno\nyes\n":                   {">50K=no", ">50K=yes"},
+	} {
+		data, err := krein.Read(folderOf(t, map[string]string{"t": contents}) + "/t").Header(true).OneHot().Load()
+		if err != nil || !slices.Equal(data.Names(), want) {
+			t.Errorf("%q gave %v, %v", contents, data, err)
+		}
+	}
+	titled := folderOf(t, map[string]string{"t": "2024\n\tx\ty\np\t1\t2\nq\t3\t4\n"})
+	if data, err := krein.Read(titled + "/t").Load(); err != nil || !slices.Equal(data.Names(), []string{"x", "y"}) {
+		t.Errorf("a table under a year gave %v, %v", data, err)
+	}
+}

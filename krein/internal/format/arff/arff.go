@@ -68,7 +68,7 @@ func (s *Source) nextTokens() ([]token, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.tokens, err = tokenise(s.tokens[:0], string(line))
+		s.tokens, err = tokenise(s.tokens[:0], string(input.ToUTF8(line)))
 		if err != nil || len(s.tokens) > 0 {
 			return s.tokens, s.atLine(err)
 		}

@@ -59,7 +59,7 @@ func (m *matReader) readHeader(e *element) (h matHeader, err error) {
 		}
 	}
 	name, _, err := m.numbers(e, -1)
-	h.Name = input.Text(input.ToUTF8(asBytes(name)))
+	h.Name = input.Text(asBytes(name))
 	return h, err
 }
 
@@ -144,7 +144,7 @@ func (m *matReader) readFields(e *element, parent string, depth int) error {
 			return err
 		}
 		name, _, _ = bytes.Cut(name, []byte{0})
-		h.Name = parent + "." + input.Text(input.ToUTF8(name))
+		h.Name = parent + "." + input.Text(name)
 		if err := m.readBody(field, h, depth+1); err != nil {
 			return err
 		}
@@ -221,7 +221,7 @@ func (m *matReader) readChars(e *element, shape []int) ([]string, error) {
 			}
 			line.WriteRune(c)
 		}
-		text[i] = input.Text(input.ToUTF8([]byte(line.String())))
+		text[i] = input.Text([]byte(line.String()))
 	}
 	return text, nil
 }

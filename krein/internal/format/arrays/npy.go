@@ -183,7 +183,7 @@ func readStrings(f *input.File, r io.Reader, e Element, count int) ([]string, er
 				cell = append(cell, string(rune(code))...)
 			}
 		}
-		text[i] = input.Text(input.ToUTF8(cell))
+		text[i] = input.Text(cell)
 	}
 	return text, nil
 }

@@ -27,6 +27,12 @@ func (r Request) readPHYLIP(lines *input.Lines) (*contents, error) {
 		return nil, err
 	}
 	d, err := seqtext.ReadPHYLIP(lines)
+	if err != nil && !r.Distances && lines.CanRewind() && lines.Rewind() == nil {
+		// A table with row names, under a title such as 2024, starts in the same way.
+		if table, errTable := r.readTable(lines); errTable == nil {
+			return table, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

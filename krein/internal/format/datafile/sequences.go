@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,9 +78,11 @@ func (r Request) asObjects(c *contents) (*dataset.Set, error) {
 	return &d, err
 }
 
-// isFASTA leaves a column of words alone, if it is asked for as labels.
+// isFASTA leaves a table of words alone if it is asked for as labels, or if it is to be one-hot and only its header has
+// a >, as in ">50K".
 func (r Request) isFASTA(preview []byte) bool {
-	return r.Table.Purpose != tabular.Labels && seqtext.RecogniseFASTA(preview)
+	isTable := (r.Table.OneHotAll || r.Table.OneHot != nil) && bytes.Count(preview, []byte(">")) == 1
+	return !isTable && r.Table.Purpose != tabular.Labels && seqtext.RecogniseFASTA(preview)
 }
 
 func (r Request) readFASTA(lines *input.Lines) (*contents, error) {

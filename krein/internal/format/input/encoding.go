@@ -53,7 +53,8 @@ func detectUnicode(head []byte) (encoding.Encoding, string) {
 	return nil, ""
 }
 
-// ToUTF8 returns text as it is if it is UTF-8, and otherwise decodes it as Windows-1252, which Excel writes.
+// ToUTF8 returns text as it is if it is UTF-8, and otherwise decodes it as Windows-1252, which Excel writes. It is
+// given a cell at a time, since a table joined from two sources can have both encodings in one line.
 func ToUTF8(text []byte) []byte {
 	if !utf8.Valid(text) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte decodes
@@ -61,35 +62,16 @@ func ToUTF8(text []byte) []byte {
 	return text
 }
 
-// lineToUTF8 applies ToUTF8 between the usual separators, since a table joined from two sources can mix both
-// encodings in one line.
-func lineToUTF8(line []byte) (decoded []byte) {
-	separators := ",;|\t\""
-	if !bytes.ContainsAny(line, ",;|\t") {
-		separators = " \""
-	}
-	for len(line) > 0 {
-		end := bytes.IndexAny(line, separators) + 1
-		if end == 0 {
-			end = len(line)
-		}
-		decoded = append(decoded, ToUTF8(line[:end])...)
-		line = line[end:]
-	}
-	return decoded
-}
-
-// CheckWindows1252 refuses text that was decoded as Windows-1252 and is implausible as that. Western words seldom
-// have three accented letters in a row; Cyrillic, Greek and East Asian ones, so decoded, do.
+// CheckWindows1252 refuses text that is implausible as Windows-1252. Western words seldom have three accented letters
+// in a row; Cyrillic, Greek and East Asian ones, so decoded, do.
 func CheckWindows1252(text []byte) error {
 	run := 0
-	for _, r := range string(text) {
+	for _, b := range text {
 		run++
-		_, encodable := charmap.Windows1252.EncodeRune(r)
-		if r < utf8.RuneSelf || !encodable {
+		if b < utf8.RuneSelf {
 			run = 0
 		}
-		if run >= 3 || r == utf8.RuneError {
+		if run >= 3 || charmap.Windows1252.DecodeByte(b) == utf8.RuneError {
 			return Errorf(`the text is neither UTF-8 nor Windows-1252: save the file as UTF-8, ` +
 				`or name its encoding, as in Encoding("windows-1251") or Encoding("gbk")`)
 		}

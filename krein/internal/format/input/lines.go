@@ -8,13 +8,13 @@ import (
 	"io"
 	"math"
 	"slices"
-	"unicode/utf8"
 )
 
 // previewBytes is how much of a text is looked at to tell what it holds.
 const previewBytes = 256 << 10
 
-// Lines reads a text file a line at a time as UTF-8, whatever its encoding and line ends.
+// Lines reads a text file a line at a time, whatever its line ends. It gives UTF-8, unless the file is Windows-1252,
+// which [ToUTF8] decodes.
 type Lines struct {
 	*File
 	// Encoding names the encoding, unless it is UTF-8 or Windows-1252.
@@ -23,8 +23,6 @@ type Lines struct {
 	Preview []byte
 	// Number is that of the line last returned, from 1.
 	Number int
-	// Windows1252 reports that this line was not UTF-8, and was decoded as Windows-1252.
-	Windows1252 bool
 
 	givenEncoding string
 	ignored       []int // ascending
@@ -82,12 +80,7 @@ func (l *Lines) Next() ([]byte, error) {
 			continue
 		}
 		line := l.scanner.Bytes()
-		err := l.CheckLine(len(line))
-		l.Windows1252 = !utf8.Valid(line)
-		if l.Windows1252 {
-			line = lineToUTF8(line)
-		}
-		return line, err
+		return line, l.CheckLine(len(line))
 	}
 	return nil, cmp.Or(l.scanner.Err(), io.EOF)
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 )
 
-// Text returns a cell in Unicode's composed form, with each run of spaces as one space and none at the ends.
+// Text returns a cell as UTF-8 in composed form, with each run of spaces as one space and none at the ends.
 func Text(cell []byte) string {
 	isSpace := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' }
-	return strings.Join(strings.FieldsFunc(norm.NFC.String(string(cell)), isSpace), " ")
+	return strings.Join(strings.FieldsFunc(norm.NFC.String(string(ToUTF8(cell))), isSpace), " ")
 }
 
 // Quote quotes text for a message, cut to a length that reads well.

@@ -23,6 +23,7 @@ func eachRawLine(lines *input.Lines, visit func(line []byte) error) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
+		line = input.ToUTF8(line)
 		if err == nil && len(trim(line)) > 0 {
 			err = visit(line)
 		}

@@ -24,11 +24,10 @@ func (r *reader) findHeader() error {
 	r.body = slices.DeleteFunc(slices.Clone(r.body[top:]),
 		func(rec Row) bool { return rec.line > first.line && rec.isComment(r.width) })
 	var names [][]byte
-	namesRow := first
 	if top > 0 && (r.Header == nil || *r.Header) && hasNumber(first) {
 		names = r.namesAbove(above[top-1])
 		if names != nil {
-			namesRow, above = above[top-1], above[:top-1]
+			above = above[:top-1]
 		}
 	}
 	if names == nil && first.fits(r.width) {
@@ -56,7 +55,7 @@ func (r *reader) findHeader() error {
 			"if line %d is a row, add Header(false)", first.line))
 	}
 	r.describe(names != nil, len(above))
-	return r.setHeader(names, namesRow)
+	return r.setHeader(names)
 }
 
 func (r *reader) describe(hasHeader bool, passed int) {
@@ -78,14 +77,14 @@ func (r *reader) describe(hasHeader bool, passed int) {
 	r.table.Layout = layout
 }
 
-func (r *reader) setHeader(names [][]byte, rec Row) error {
+func (r *reader) setHeader(names [][]byte) error {
 	if names == nil {
 		return nil
 	}
 	r.header = make([]string, r.width)
 	for j := range r.header {
 		var err error
-		r.header[j], err = r.text(names[j], rec)
+		r.header[j], err = r.text(names[j])
 		if err != nil {
 			return err
 		}
@@ -94,10 +93,9 @@ func (r *reader) setHeader(names [][]byte, rec Row) error {
 }
 
 // text returns a cell that is kept as text. Only in such a cell does it matter that the encoding was a guess.
-func (r *reader) text(cell []byte, rec Row) (string, error) {
+func (r *reader) text(cell []byte) (string, error) {
 	const guess = "text read as Windows-1252 (Encoding names another)"
-	isASCII := utf8.RuneCount(cell) == len(cell)
-	if !rec.windows1252 || isASCII {
+	if utf8.Valid(cell) {
 		return input.Text(cell), nil
 	}
 	if !slices.Contains(r.table.Notes, guess) {

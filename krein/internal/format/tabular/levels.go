@@ -19,10 +19,10 @@ type levels struct {
 	fixed  []string // the reference's values, if the column must line up with one
 }
 
-func (r *reader) addLevel(l *levels, cell []byte, rec Row) (present bool, err error) {
+func (r *reader) addLevel(l *levels, cell []byte) (present bool, err error) {
 	code, known := l.byCell[string(cell)]
 	if !known {
-		code, err = r.newLevel(l, cell, rec)
+		code, err = r.newLevel(l, cell)
 		if err != nil {
 			return true, err
 		}
@@ -30,8 +30,8 @@ func (r *reader) addLevel(l *levels, cell []byte, rec Row) (present bool, err er
 	return code != noLevel, input.Append(r.file, &l.codes, code)
 }
 
-func (r *reader) newLevel(l *levels, cell []byte, rec Row) (int32, error) {
-	name, err := r.text(cell, rec)
+func (r *reader) newLevel(l *levels, cell []byte) (int32, error) {
+	name, err := r.text(cell)
 	if err != nil {
 		return 0, err
 	}

@@ -40,7 +40,7 @@ func (r *reader) addRawCell(c *column, cell []byte, row []float64, rec Row) (pre
 	if err := r.padCodes(&c.levels); err != nil {
 		return true, err
 	}
-	_, err = r.addLevel(&c.levels, cell, rec)
+	_, err = r.addLevel(&c.levels, cell)
 	return present, err
 }
 

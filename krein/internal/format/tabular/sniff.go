@@ -78,7 +78,7 @@ func (r *reader) transposeLabels() {
 	r.body = nil
 	for _, cell := range only.cells {
 		if len(cell) > 0 {
-			r.body = append(r.body, Row{line: only.line, cells: [][]byte{cell}, windows1252: only.windows1252})
+			r.body = append(r.body, Row{line: only.line, cells: [][]byte{cell}})
 		}
 	}
 	r.pending, r.transposed = r.body, true
@@ -97,7 +97,10 @@ func (r *reader) readSample() error {
 		hint, isHint := bytes.CutPrefix(bytes.Trim(l.text, `" `), []byte("sep=")) // Excel's way to name the separator
 		switch {
 		case len(r.sampled) == 0 && isHint && utf8.RuneCount(hint) == 1:
-			r.Separator = cmp.Or(r.Separator, bytes.Runes(hint)[0])
+			if r.Separator == 0 && !utf8.Valid(hint) {
+				r.hint = bytes.Clone(hint)
+			}
+			r.Separator = cmp.Or(r.Separator, bytes.Runes(input.ToUTF8(hint))[0])
 		case len(trim(l.text)) > 0:
 			l.text = bytes.Clone(l.text)
 			r.sampled = append(r.sampled, l)

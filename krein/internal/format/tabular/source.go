@@ -25,8 +25,6 @@ type Row struct {
 	cells [][]byte
 	// hash is set if the line starts with #, and not as a spreadsheet's error value does.
 	hash bool
-	// windows1252 is set if the text was not UTF-8.
-	windows1252 bool
 }
 
 // NewRow returns a row of UTF-8 cells, of which the empty ones are missing. Messages call it by its number, which

@@ -18,9 +18,8 @@ var (
 )
 
 type line struct {
-	number      int
-	text        []byte
-	windows1252 bool
+	number int
+	text   []byte
 }
 
 // splitter is the Source for delimited text.
@@ -30,6 +29,7 @@ type splitter struct {
 	more      bool   // whether to go on to the rest of the file
 	first     int    // the number of the table's first line
 	separator []byte // a space stands for any run of spaces and tabs
+	hint      []byte // the separator as the file has it, if that is not UTF-8
 	cells     [][]byte
 
 	csv     *csv.Reader
@@ -40,6 +40,7 @@ type splitter struct {
 // newSplitter returns a splitter of the sampled lines.
 func (r *reader) newSplitter(separator rune) *splitter {
 	s := &splitter{lines: r.lines, replay: r.sampled, first: r.sampled[0].number, separator: []byte(string(separator))}
+	s.hint = r.hint
 	s.csv = csv.NewReader(&s.buffer)
 	s.csv.Comma = separator
 	s.csv.FieldsPerRecord = -1 // titles and comments have any width
@@ -60,14 +61,14 @@ func (s *splitter) Next() (Row, error) {
 	}
 	hash := bytes.HasPrefix(l.text, []byte("#")) && !errorValue.Match(l.text)
 	if bytes.Contains(l.text, quote) && !bytes.HasPrefix(l.text, []byte("# ")) {
-		err = s.splitQuoted(&l)
+		err = s.splitQuoted(l)
 	} else {
 		s.splitPlain(l.text)
 	}
 	if err != nil {
 		return Row{}, err
 	}
-	return Row{l.number, s.cells, hash && len(s.cells[0]) > 0, l.windows1252}, nil
+	return Row{l.number, s.cells, hash && len(s.cells[0]) > 0}, nil
 }
 
 // nextLine returns the next line, once it has applied the limits to the number of its cells.
@@ -81,6 +82,9 @@ func (s *splitter) nextLine() (l line, err error) {
 		default:
 			err = io.EOF
 		}
+	}
+	if s.hint != nil { // encoding/csv splits only at UTF-8
+		l.text = bytes.ReplaceAll(l.text, s.hint, s.separator)
 	}
 	switch {
 	case err != nil:
@@ -99,7 +103,7 @@ func (s *splitter) nextLine() (l line, err error) {
 
 func readLine(lines *input.Lines) (line, error) {
 	text, err := lines.Next()
-	return line{lines.Number, text, lines.Windows1252}, err
+	return line{lines.Number, text}, err
 }
 
 // splitPlain splits a line that has no quotes. Unlike encoding/csv it copies nothing, so that a table of numbers is
@@ -121,8 +125,8 @@ func (s *splitter) splitPlain(text []byte) {
 }
 
 // splitQuoted splits the row that starts at the given line.
-func (s *splitter) splitQuoted(first *line) error {
-	if hasEscape(*first) {
+func (s *splitter) splitQuoted(first line) error {
+	if hasEscape(first) {
 		s.escaped = first.number
 	}
 	cells, err := s.readStrict(first.text)
@@ -153,7 +157,7 @@ func (s *splitter) readStrict(text []byte) ([]string, error) {
 
 // unpad copies a row's lines to s.buffer, without the spaces around cells. encoding/csv cannot read "a" , "b" or
 // cells aligned by spaces and tabs, and with LazyQuotes it would let a stray quote swallow the rows below it.
-func (s *splitter) unpad(first *line) error {
+func (s *splitter) unpad(first line) error {
 	out := &s.buffer
 	out.Reset()
 	for text, more := first.text, true; more; {
@@ -183,7 +187,7 @@ func (s *splitter) unpad(first *line) error {
 }
 
 // copyQuoted copies from the quote that text starts with to the next, on whichever line, and returns what follows.
-func (s *splitter) copyQuoted(text []byte, first *line) ([]byte, error) {
+func (s *splitter) copyQuoted(text []byte, first line) ([]byte, error) {
 	for from := 1; ; from = 0 {
 		if at := bytes.Index(text[from:], quote); at >= 0 {
 			s.buffer.Write(text[:from+at+1])
@@ -203,7 +207,6 @@ func (s *splitter) copyQuoted(text []byte, first *line) ([]byte, error) {
 			return nil, err
 		}
 		text = l.text
-		first.windows1252 = first.windows1252 || l.windows1252
 	}
 }
 

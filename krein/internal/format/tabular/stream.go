@@ -167,11 +167,11 @@ func (r *reader) addCell(c *column, cell []byte, row []float64, rec Row) (presen
 		}
 		return true, input.Append(r.file, &r.table.RowNames, input.Text(cell))
 	case stringSample:
-		return r.addString(cell, rec)
+		return r.addString(cell)
 	case textFeature, textLabel:
-		return r.addLevel(&c.levels, cell, rec)
+		return r.addLevel(&c.levels, cell)
 	case tag:
-		return r.addTag(c, cell, rec)
+		return r.addTag(c, cell)
 	}
 	if r.Raw && c.role == numberFeature {
 		return r.addRawCell(c, cell, row, rec)

@@ -22,17 +22,17 @@ func (r *reader) chooseStrings(index directory) error {
 }
 
 // addString stores a cell as it is written, and reports whether it had any text.
-func (r *reader) addString(cell []byte, rec Row) (present bool, err error) {
+func (r *reader) addString(cell []byte) (present bool, err error) {
 	if len(cell) == 0 && r.Missing != Drop {
 		return true, input.Errorf("the cell is empty: complete it, or add DropMissing()")
 	}
-	if _, err := r.text(cell, rec); err != nil {
+	if _, err := r.text(cell); err != nil {
 		return true, err
 	}
 	if err := r.file.Spend(float64(len(cell))); err != nil {
 		return true, err
 	}
-	return len(cell) > 0, input.Append(r.file, &r.table.Strings, string(cell))
+	return len(cell) > 0, input.Append(r.file, &r.table.Strings, string(input.ToUTF8(cell)))
 }
 
 // hasLoneTextHeader reports whether the name of the column of strings has a line to itself. Then the table has one

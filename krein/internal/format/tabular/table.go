@@ -137,6 +137,7 @@ type reader struct {
 	// Only delimited text has these.
 	lines     *input.Lines
 	sampled   []line // the first lines
+	hint      []byte // the separator that sep= names, if it is not UTF-8
 	malformed error  // about the first of them that could not be split
 
 	body       []Row // the first rows, and once the header is found only those of data

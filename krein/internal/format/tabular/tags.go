@@ -32,17 +32,17 @@ func (r *reader) chooseTags(index directory) (err error) {
 }
 
 // addTag stores an id as it is written, or a group. Only an empty group is missing.
-func (r *reader) addTag(c *column, cell []byte, rec Row) (present bool, err error) {
+func (r *reader) addTag(c *column, cell []byte) (present bool, err error) {
 	if err := r.file.Spend(float64(len(cell))); err != nil {
 		return true, err
 	}
 	if c == r.id {
-		err = input.Append(r.file, &r.table.IDs, string(cell))
+		err = input.Append(r.file, &r.table.IDs, string(input.ToUTF8(cell)))
 	}
 	if c != r.group || err != nil {
 		return true, err
 	}
-	group, err := r.text(cell, rec)
+	group, err := r.text(cell)
 	if err != nil {
 		return true, err
 	}
