@@ -114,7 +114,8 @@ func readingContests(size sizer) (all []contest) {
 		amount, read := fmt.Sprintf("%g MB", float64(bytes)/1e6), job{Task: "read"}
 		all = append(all,
 			contest{"reading LIBSVM text, " + amount, read, text(".libsvm", bytes), []rival{{sklearn, 1}}, 0},
-			contest{"reading CSV, " + amount, read, text(".csv", bytes), []rival{{numpy, 1}}, 0})
+			contest{"reading CSV, " + amount, read, text(".csv", bytes), []rival{{numpy, 1}}, 0},
+			contest{"reading CSV, every cell quoted, " + amount, read, text(quotedCSV, bytes), []rival{{numpy, 1}}, 0})
 	}
 	return all
 }

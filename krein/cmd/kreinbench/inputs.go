@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"codeberg.org/sbinet/npyio"
 	"gonum.org/v1/gonum/floats"
@@ -156,12 +158,15 @@ func text(extension string, bytes int) input {
 			for written := 0; written < bytes; written += len(line) {
 				line = strconv.AppendInt(line[:0], random.Int64N(2), 10)
 				for k := range int64(40) {
-					if extension == ".csv" {
+					if extension != ".libsvm" {
 						line = append(line, ',')
 					} else {
 						line = append(strconv.AppendInt(append(line, ' '), 1+25*k+random.Int64N(25), 10), ':')
 					}
 					line = strconv.AppendFloat(line, random.NormFloat64(), 'g', 6, 64)
+				}
+				if extension == quotedCSV {
+					line = fmt.Appendf(nil, `"%s"`, strings.ReplaceAll(string(line), ",", `","`))
 				}
 				line = append(line, '\n')
 				if _, err := w.Write(line); err != nil {
@@ -172,3 +177,6 @@ func text(extension string, bytes int) input {
 		})
 	}
 }
+
+// quotedCSV is the extension of a table with every cell in quotes.
+const quotedCSV = ".quoted.csv"

@@ -283,7 +283,8 @@ def nystrom_ridge() -> Array:
 
 def read() -> Array:
     if job["Peer"] == "NumPy":
-        table = measure(lambda: np.loadtxt(job["Train"], delimiter=","))
+        quote = '"' if job["Train"].endswith(".quoted.csv") else None
+        table = measure(lambda: np.loadtxt(job["Train"], delimiter=",", quotechar=quote))
         result["Version"] = with_blas("numpy")
         return [len(table), *table[-1]]
     from sklearn.datasets import load_svmlight_file

@@ -129,6 +129,9 @@ func (s *splitter) splitQuoted(first line) error {
 	if hasEscape(first) {
 		s.escaped = first.number
 	}
+	if s.splitEnclosed(first.text) {
+		return nil
+	}
 	cells, err := s.readStrict(first.text)
 	if err != nil {
 		if err := s.unpad(first); err != nil {
@@ -140,8 +143,24 @@ func (s *splitter) splitQuoted(first line) error {
 	if err != nil {
 		return input.Errorf("line %d: %v: set Separator", first.number, err)
 	}
-	s.cells = appendCells(s.cells, cells)
+	s.cells = appendCells(s.cells[:0], cells)
 	return nil
+}
+
+// splitEnclosed splits a line whose quotes all enclose whole cells, and reports whether it is one. encoding/csv copies
+// each cell twice, and with it alone a table of quoted numbers takes longer than NumPy's loadtxt.
+func (s *splitter) splitEnclosed(text []byte) bool {
+	if s.separator[0] == ' ' {
+		return false
+	}
+	quotes := bytes.Count(text, quote)
+	for cell := range bytes.SplitSeq(text, s.separator) {
+		if last := len(cell) - 1; last > 0 && cell[0] == '"' && cell[last] == '"' {
+			cell, quotes = cell[1:last], quotes-2
+		}
+		s.cells = append(s.cells, trim(cell))
+	}
+	return quotes == 0
 }
 
 // readStrict splits a line that is a whole row by RFC 4180.

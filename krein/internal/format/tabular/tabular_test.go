@@ -1,7 +1,10 @@
 package tabular
 
 import (
+	"bytes"
+	"encoding/csv"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
@@ -64,6 +67,23 @@ func FuzzRead(f *testing.F) {
 		}
 		if err := table.ResolveMissing(Options{}); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+// A line that splitEnclosed takes must have the cells that encoding/csv finds.
+func FuzzEnclosedCells(f *testing.F) {
+	for _, seed := range []string{`"1.5",2," a ",""`, `"a,b",c`, `"a""b"`, `",",`, `"`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s := splitter{separator: []byte(",")}
+		if text == "" || strings.ContainsAny(text, "\r\n") || !s.splitEnclosed([]byte(text)) {
+			return
+		}
+		want, err := csv.NewReader(strings.NewReader(text)).Read()
+		if err != nil || !slices.EqualFunc(s.cells, appendCells(nil, want), bytes.Equal) {
+			t.Fatalf("%s gave %q, want %q (%v)", text, s.cells, want, err)
 		}
 	})
 }
