@@ -35,6 +35,9 @@ func (r Reader) Sheet(name string) Reader {
 // For reads the file as model takes it, with no training data at hand. A table is [Reader.Raw], with the column of ids
 // and the marks of missing values that a [Chain] was trained with. It is series for a model of series, and new rows ×
 // training rows for one of precomputed similarities or distances. LIBSVM text counts from 0 if the training file did.
+//
+// A label would pass for a time step, so rows of series need a label option or [Reader.Series], unless they all have
+// the one length of the training series.
 func (r Reader) For(model Model) Reader {
 	r.require(!check.IsNil(model), "For", "nil", "give a fitted model")
 	var e record.Encoder

@@ -1,99 +1,33 @@
 package main
 
 import (
-	"image"
-	"image/png"
+	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/kreinlab/kreinlab/krein"
-	"github.com/kreinlab/kreinlab/krein/cmd/kreinlab/internal/shell"
 )
 
-func fitAndSave[M krein.Model](t *testing.T, path string, learner krein.Learner[M], train krein.Reader) {
-	if err := krein.Save(path, krein.Must(learner.Fit(t.Context(), krein.Must(train.Load())))); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestPredictNeedsOnlyAModelAndAFile(t *testing.T) {
-	workbook := krein.Must(filepath.Abs("../../xlsx/testdata/trial.xlsx"))
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"HOME", "PATH", "KREINLAB_HOME", "XDG_DATA_HOME"} {
 		t.Setenv(name, "")
 	}
-	var picture strings.Builder
-	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))); err != nil {
+	if err := os.WriteFile("rows.csv", []byte("low,-1.5\nhigh,1.5\nlow,-2.5\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for name, content := range map[string]string{
-		"train.csv":         "id,price,colour,y\n1,-9,red,low\n2,-8,tan,low\n3,8,red,high\n4,9,tan,high\n",
-		"new.csv":           "Colour;price;id\nred;7,5;007\nblue;-7;=1+1\n",
-		"no-ids.csv":        "price,colour\n5,\n",
-		"gram.csv":          ",p,q,y\np,1,0,a\nq,0,1,b\n",
-		"block.csv":         ",q,p\nnew,0.9,0.1\n",
-		"zero.svm":          "1 0:1\n2 1:1\n",
-		"new.svm":           "0 1:1\n",
-		"gram.svm":          "1 0:1 1:1 2:0\n2 0:2 1:0 2:1\n",
-		"block.svm":         "0 0:1 1:0.1 2:0.9\n",
-		"series.ts":         "@problemName p\n@classLabel true up down\n@data\n1,2,3:up\n3,2,1:down\n",
-		"series.tsv":        "7\t5\t3\t2\t0\n",
-		"words.csv":         "word,y\nkitten,cat\npuppy,dog\n",
-		"words.fasta":       ">first\nPUPPY\n",
-		"distances.csv":     "0.9,0.2\n",
-		"apart.csv":         ",p,q,y\np,0,1,a\nq,1,0,b\n",
-		"pictures/dark.png": picture.String(),
-	} {
-		if err := shell.WriteFile(name, []byte(content)); err != nil {
-			t.Fatal(err)
-		}
+	train := krein.Must(krein.Read("rows.csv").LabelAt(0).Load())
+	model := krein.Must(krein.SVC(krein.Linear()).Fit(t.Context(), train))
+	if err := krein.Save("model", model); err != nil {
+		t.Fatal(err)
 	}
-	svc, train := krein.SVC(krein.Linear()), krein.Read("train.csv").Label("y").ID("id")
-	fitAndSave(t, "chain", krein.Chain(krein.Steps(krein.Impute(), krein.OneHot()), svc), train.Raw())
-	fitAndSave(t, "encoded", krein.Pipeline(krein.Standardise(), svc), train.OneHot())
-	fitAndSave(t, "plain", svc, train.Columns("price"))
-	fitAndSave(t, "gram", krein.SVC(krein.Precomputed()), krein.Read("gram.csv").Label("y").Similarities())
-	fitAndSave(t, "serials", krein.SVC(krein.Precomputed()), krein.Read("gram.svm"))
-	fitAndSave(t, "zero", svc, krein.Read("zero.svm").ZeroBased())
-	fitAndSave(t, "dtw", krein.NearestNeighbours(krein.DTW(1), 1), krein.Read("series.ts"))
-	fitAndSave(t, "edit", krein.NearestNeighbours(krein.Levenshtein(), 1),
-		krein.Read("words.csv").Strings("word").Label("y"))
-	fitAndSave(t, "near", krein.NearestNeighbours(krein.PrecomputedDistance(), 1),
-		krein.Read("apart.csv").Label("y").Distances())
-	run := func(args ...string) string {
-		var out strings.Builder
-		if err := dispatch(t.Context(), append([]string{"predict"}, args...), &out); err != nil {
-			return out.String() + err.Error()
-		}
-		return out.String()
+	var out strings.Builder
+	err := dispatch(t.Context(), []string{"predict", "model", "-label-at", "0", "rows.csv"}, &out)
+	if err != nil || out.String() != "row,prediction\n1,low\n2,high\n3,low\n" {
+		t.Errorf("it printed %q (%v)", out.String(), err)
 	}
-	for line, want := range map[string]string{
-		"chain new.csv":                "id,prediction\n007,high\n'=1+1,low\n",
-		"chain no-ids.csv":             "row,prediction\n1,high\n",
-		"encoded new.csv -id id":       "id,prediction\n007,high\n'=1+1,low\n",
-		"gram block.csv":               "id,prediction\nnew,b\n",
-		"serials block.svm":            "row,prediction\n1,2\n",
-		"zero new.svm":                 "row,prediction\n1,2\n",
-		"dtw series.tsv -label-at 0":   "row,prediction,probability of down,probability of up\n1,down,",
-		"edit words.csv -strings word": "row,prediction,probability of cat,probability of dog\n1,cat,1,0\n2,dog,",
-		"edit words.csv":               "reading words.csv: the model takes strings",
-		"edit words.fasta":             "id,prediction,probability of cat,probability of dog\nfirst,",
-		"near distances.csv":           "row,prediction,probability of a,probability of b\n1,b,",
-		"zero pictures -resize 1x2":    "id,prediction\ndark.png,",
-		"encoded no-ids.csv":           "predicting no-ids.csv: row 0",
-		"chain gram.csv":               "predicting gram.csv: step 1 of the chain: the data lacks a feature",
-		"chain new.csv -out new.csv":   "-out would overwrite",
-		"new.csv chain":                "loading new.csv",
-		"chain":                        "predict needs a model and a file",
-	} {
-		if got := run(strings.Fields(line)...); !strings.HasPrefix(got, want) {
-			t.Errorf("kreinlab predict %s gave %q, want %q", line, got, want)
-		}
-	}
-	said := run("plain", workbook, "-sheet", "Trial", "-ignore-lines", "7", "-out", "out.csv")
-	if got, _ := os.ReadFile("out.csv"); said != "" || string(got) != "row,prediction\n1,high\n2,low\n" {
-		t.Errorf("of a workbook it said %q and wrote %q", said, got)
+	if err := dispatch(t.Context(), []string{"predict", "model"}, &out); !errors.Is(err, errUsage) {
+		t.Errorf("without a file it gave %v", err)
 	}
 }

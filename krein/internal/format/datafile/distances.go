@@ -61,6 +61,10 @@ func (r Request) asDistances(c *contents) (dataset.Samples, error) {
 			"name a column of labels with Label or LabelAt, "+
 			"say whether there is a Header, or read new rows × training rows with Like(train)", m.Rows, m.Cols)
 	}
+	if isBlock && r.For != nil && areNames(c.Names) {
+		return nil, input.Errorf("a model keeps no names to match the columns %s to: read the file with Like(train), "+
+			"or if they are in the training order leave the header out with IgnoreLines", input.List(c.Names))
+	}
 	order, err := tabular.Align(c.RowNames, c.Names)
 	if isBlock {
 		order, err = tabular.AlignBlock(r.Like.IDs, c.Names)

@@ -27,7 +27,7 @@ func (r *Request) prepareForModel() error {
 	r.ZeroBased = r.ZeroBased || needs.ZeroBased
 	switch kept := needs.Kept.(type) {
 	case *dataset.Series:
-		r.Series = true
+		r.implySeries(kept)
 	case *dataset.Distances:
 		r.Like = &dataset.Set{Samples: &dataset.Distances{IDs: lists.Span(0, kept.Trained)}}
 	default:

@@ -31,6 +31,8 @@ type contents struct {
 	// series and areDistances are set by the formats that hold nothing else.
 	series       []linalg.Matrix
 	areDistances bool
+	// isTS says that the file itself tells its labels from its series.
+	isTS bool
 	// namedRows says that RowNames are the samples' ids.
 	namedRows bool
 }

@@ -31,6 +31,8 @@ type Request struct {
 	Plugins      []Plugin
 	Limits       input.Limits
 	Given        []Option
+
+	trainingSeries *dataset.Series // set if only they, and no option, say that the rows are series
 }
 
 // Option is a setter that was called, with the kinds of file that it means something for.

@@ -31,9 +31,11 @@ func (c *contents) count() int {
 // prepareObjects settles what a table is to be read as, if Series, Distances or Like asks for such samples.
 func (r *Request) prepareObjects() error {
 	if r.Like != nil {
-		_, likeSeries := r.Like.Samples.(*dataset.Series)
+		if series, ok := r.Like.Samples.(*dataset.Series); ok {
+			r.implySeries(series)
+		}
 		_, likeDistances := r.Like.Samples.(*dataset.Distances)
-		r.Series, r.Distances = r.Series || likeSeries, r.Distances || likeDistances
+		r.Distances = r.Distances || likeDistances
 	}
 	asText := r.Table.Text != ""
 	switch {

@@ -24,8 +24,38 @@ func (r Request) keepingGaps() Request {
 	return r
 }
 
+// implySeries makes the rows series, since the training samples are.
+func (r *Request) implySeries(training *dataset.Series) {
+	if !r.Series {
+		r.Series, r.trainingSeries = true, training
+	}
+}
+
+// checkForLabel refuses rows that may hold a label. Series can have any length, so it would pass for a time step. There
+// is no doubt if an option names the labels or the columns, or if all the series, new and old, are equally long.
+func (r Request) checkForLabel(c *contents) error {
+	isLabelled := c.Y != nil || c.Text != nil || r.Table.Targets != nil
+	if r.trainingSeries == nil || c.isTS || isLabelled || r.Table.Columns != nil {
+		return nil
+	}
+	lengths := func(all []linalg.Matrix) (each []int) {
+		for _, series := range all {
+			each = append(each, series.Rows)
+		}
+		return lists.SortedSet(each)
+	}
+	given, known := lengths(c.series), lengths(r.trainingSeries.Items)
+	if len(known) == 0 || len(known) == 1 && slices.Equal(given, known) {
+		return nil
+	}
+	return input.Errorf("the rows have up to %s and the training series up to %d, and not all have one length, "+
+		"so a column may be a label: name it with LabelAt (0 in a UCR file), "+
+		"or add Series() if every column is a time step",
+		words.Plural(slices.Max(given), "value"), slices.Max(known))
+}
+
 func (r Request) readTS(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "time series in the .ts format"}
+	c := &contents{format: "time series in the .ts format", isTS: true}
 	if err := r.checkOptions(TS, c.format); err != nil {
 		return nil, err
 	}
@@ -101,6 +131,9 @@ func (r Request) asSeries(c *contents) (dataset.Samples, error) {
 		}
 	case gappy > 0:
 		c.Notes = append(c.Notes, "filled the gaps in "+words.Count(gappy)+" series")
+	}
+	if err := r.checkForLabel(c); err != nil {
+		return nil, err
 	}
 	return dataset.NewSeries(lists.Pick(c.series, kept))
 }

@@ -5,6 +5,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -25,8 +26,7 @@ import (
 type Command struct {
 	out     string
 	options []option
-	// For a folder of images; 0 leaves them as they are.
-	channels, height, width int
+	image   krein.Shape // for a folder of images; 0 where no flag says
 }
 
 type option func(krein.Reader) krein.Reader
@@ -35,9 +35,9 @@ type option func(krein.Reader) krein.Reader
 func Declare(flags *flag.FlagSet) *Command {
 	c := &Command{}
 	flags.StringVar(&c.out, "out", "", "")
-	flags.IntVar(&c.channels, "channels", 0, "")
+	flags.IntVar(&c.image.Channels, "channels", 0, "")
 	flags.Func("resize", "", func(text string) error {
-		if _, err := fmt.Sscanf(text+"\n", "%dx%d\n", &c.height, &c.width); err != nil {
+		if _, err := fmt.Sscanf(text+"\n", "%dx%d\n", &c.image.Height, &c.image.Width); err != nil {
 			return errors.New("give the height and the width, as in 28x28")
 		}
 		return nil
@@ -56,6 +56,7 @@ func Declare(flags *flag.FlagSet) *Command {
 	flags.Func("decimal", "", setter(c, character, krein.Reader.Decimal))
 	flags.Func("header", "", setter(c, strconv.ParseBool, krein.Reader.Header))
 	flags.BoolFunc("zero-based", "", setter(c, strconv.ParseBool, when(krein.Reader.ZeroBased)))
+	flags.BoolFunc("series", "", setter(c, strconv.ParseBool, when(krein.Reader.Series)))
 	flags.BoolFunc("transpose", "", setter(c, strconv.ParseBool, when(krein.Reader.Transpose)))
 	return c
 }
@@ -119,7 +120,7 @@ func (c *Command) Run(ctx context.Context, stdout io.Writer, modelPath, dataPath
 	}
 	data, err := c.read(ctx, dataPath, model)
 	if err != nil && mentionsOption.MatchString(err.Error()) {
-		err = fmt.Errorf("%w\n(here the options are flags, such as -ignore-lines 2; see \"kreinlab help\")", err)
+		err = fmt.Errorf("%w\n(here the options are flags, such as -label-at 0; see \"kreinlab help\")", err)
 	}
 	if err != nil {
 		return err
@@ -134,13 +135,13 @@ func (c *Command) Run(ctx context.Context, stdout io.Writer, modelPath, dataPath
 	return prediction.WriteCSV(c.out)
 }
 
-var mentionsOption = regexp.MustCompile(`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|with Text)`)
+var mentionsOption = regexp.MustCompile(`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Text)`)
 
 func (c *Command) read(ctx context.Context, path string, model krein.Model) (*krein.Data, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return c.readImages(ctx, path)
+		return c.readImages(ctx, path, model)
 	}
-	if c.channels != 0 || c.height != 0 || c.width != 0 {
+	if c.image != (krein.Shape{}) {
 		return nil, fmt.Errorf("-channels and -resize are for a folder of images, which %s is not", path)
 	}
 	reader := krein.Read(path).Using(xlsx.Format(), parquet.Format()).For(model)
@@ -150,18 +151,41 @@ func (c *Command) read(ctx context.Context, path string, model krein.Model) (*kr
 	return reader.LoadContext(ctx)
 }
 
-func (c *Command) readImages(ctx context.Context, folder string) (*krein.Data, error) {
+func (c *Command) readImages(ctx context.Context, folder string, model krein.Model) (*krein.Data, error) {
 	if c.options != nil {
 		return nil, fmt.Errorf("%s is a folder, for which the only flags are -out, -channels and -resize", folder)
 	}
-	reader := krein.ReadImages(folder)
-	if c.channels != 0 {
-		reader = reader.Channels(c.channels)
+	shape := c.image
+	if wanted, known := imageShape(model); known {
+		shape.Channels = cmp.Or(shape.Channels, wanted.Channels)
+		shape.Height, shape.Width = cmp.Or(shape.Height, wanted.Height), cmp.Or(shape.Width, wanted.Width)
+		if shape != wanted {
+			return nil, fmt.Errorf("the network takes images of %v, not %v: leave out -channels and -resize",
+				wanted, shape)
+		}
 	}
-	if c.height != 0 || c.width != 0 {
-		reader = reader.Resize(c.height, c.width)
+	reader := krein.ReadImages(folder)
+	if shape.Channels != 0 {
+		reader = reader.Channels(shape.Channels)
+	}
+	if shape.Height != 0 || shape.Width != 0 {
+		reader = reader.Resize(shape.Height, shape.Width)
 	}
 	return reader.LoadContext(ctx)
+}
+
+// imageShape returns the shape of a network's images. A row does not show its shape, so any other with as many values
+// would be misread.
+func imageShape(model krein.Model) (shape krein.Shape, known bool) {
+	switch m := model.(type) {
+	case *krein.Network:
+		shape = m.Arch().InputShape()
+		return shape, shape.Height*shape.Width > 1
+	case interface{ Steps() []krein.Transformer }: // a chain may change the shape
+	case krein.Wrapper:
+		return imageShape(m.Unwrap())
+	}
+	return shape, false
 }
 
 func sameFile(a, b string) bool {
