@@ -88,6 +88,10 @@ func (d Distance) Matrix(ctx context.Context, a, b *Data) (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, err = inBlocks(ctx, &d.k, a, b)
+	if err != nil {
+		return nil, err
+	}
 	fitted, err := gram.Fit(ctx, d.k, &b.s, 0)
 	if err != nil {
 		return nil, err

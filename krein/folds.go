@@ -12,7 +12,6 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 	"github.com/kreinlab/kreinlab/krein/internal/data/predict"
 	"github.com/kreinlab/kreinlab/krein/internal/learn/search"
-	"github.com/kreinlab/kreinlab/krein/internal/store/jobs"
 )
 
 // folding is the options that cross-validation and search share.
@@ -85,34 +84,18 @@ type heldOut struct {
 	rows       *Data
 }
 
-// runJobs runs a job for each recipe on each fold, and passes on their results.
-func runJobs[R any](
-	ctx context.Context, task string, d division, recipes int,
-	run func(ctx context.Context, recipe int, train, test *Data) (R, error), done func(search.Job, R, error) error,
-) error {
-	data, release := d.data.pooled(ctx)
-	defer release()
-	open := func(ctx context.Context, batch []search.Job) func(context.Context, search.Job) (R, error) {
-		trainRows, testRows := d.folds[batch[0].Fold].HoldOut()
-		train, test := data.Rows(trainRows...), data.Rows(testRows...)
-		if len(batch) > 1 {
-			train.s.StartCache(float64(limit.Memory(ctx)) / 8)
-		}
-		return func(ctx context.Context, job search.Job) (R, error) { return run(ctx, job.Recipe, train, test) }
-	}
-	list := jobs.List[search.Job, R]{Task: task, Batches: search.Jobs(recipes, len(d.folds)), Open: open, Done: done}
-	return list.RunLocally(ctx)
-}
-
 // predictFolds fits each learner to the rows outside each fold, and passes on its prediction for the rows in it.
 func predictFolds[M Model](
 	ctx context.Context, task string, d division, learners []Learner[M], done func(search.Job, heldOut, error) error,
 ) error {
-	run := func(ctx context.Context, recipe int, train, test *Data) (heldOut, error) {
-		predictions, err := fitAndPredict(ctx, learners[recipe], train, test)
-		return heldOut{predictions[0], test}, err
+	work := foldWork{division: d}
+	for _, learner := range learners {
+		work.items = append(work.items, foldItem{learner: erase(learner)})
 	}
-	return runJobs(ctx, task, d, len(learners), run, done)
+	return work.run(ctx, task, func(job search.Job, result foldResult, err error) error {
+		_, test := d.folds[job.Fold].HoldOut()
+		return done(job, heldOut{result.test, d.data.Rows(test...)}, err)
+	})
 }
 
 // fitAndPredict returns a prediction for each of tests. They are nil if the error is not ErrNotConverged.

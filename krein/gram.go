@@ -16,6 +16,10 @@ import (
 // Gram returns the matrix K(xᵢ, xⱼ) of data's rows. It is an error if an entry is not finite, and
 // [ErrTooLarge] if the matrix does not fit in memory.
 func (k Kernel) Gram(ctx context.Context, data *Data) (*mat.SymDense, error) {
+	ctx, err := inBlocks(ctx, &k.k, data, data)
+	if err != nil {
+		return nil, err
+	}
 	if err := k.fitKernel(ctx, &k.k, data, 0); err != nil {
 		return nil, err
 	}
@@ -31,10 +35,14 @@ func (k Kernel) Gram(ctx context.Context, data *Data) (*mat.SymDense, error) {
 
 // Cross returns the matrix K(xᵢ, zⱼ) for the rows xᵢ of data and zⱼ of train. Errors are as for [Kernel.Gram].
 func (k Kernel) Cross(ctx context.Context, data, train *Data) (*mat.Dense, error) {
+	ctx, err := inBlocks(ctx, &k.k, data, train)
+	if err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(k.fitKernel(ctx, &k.k, train, 0), data.Err()); err != nil {
 		return nil, err
 	}
-	err := limit.Check(ctx, limit.Floats(data.Len(), train.Len()), "the kernel matrix", "take fewer rows at a time")
+	err = limit.Check(ctx, limit.Floats(data.Len(), train.Len()), "the kernel matrix", "take fewer rows at a time")
 	if err != nil {
 		return nil, err
 	}

@@ -73,19 +73,21 @@ func (c LearningCurveRecipe[M]) Run(ctx context.Context, data *Data) (*Curve, er
 		return nil, err
 	}
 	sizes := len(c.fractions)
-	fit := func(ctx context.Context, size int, train, test *Data) ([2]heldOut, error) {
-		sample := train.Sample(max(1, int(math.Round(c.fractions[size]*float64(train.Len())))), c.folds.Seed)
-		predictions, err := fitAndPredict(ctx, c.learner, sample, sample, test)
-		return [2]heldOut{{predictions[0], sample}, {predictions[1], test}}, err
+	work := foldWork{division: d}
+	for _, fraction := range c.fractions {
+		work.items = append(work.items, foldItem{learner: erase(c.learner), fraction: fraction, seed: c.folds.Seed})
 	}
 	// Size k has its training scores in row 2k of the board, and its test scores in the next.
 	board, rows := newScoreboard(c.metric, 2*sizes, len(d.folds)), linalg.New(sizes, len(d.folds))
-	done := func(job search.Job, results [2]heldOut, err error) error {
-		rows.Set(job.Recipe, job.Fold, float64(results[0].rows.Len()))
-		return cmp.Or(board.score(search.Job{Recipe: 2 * job.Recipe, Fold: job.Fold}, results[0], err),
-			board.score(search.Job{Recipe: 2*job.Recipe + 1, Fold: job.Fold}, results[1], err))
+	done := func(job search.Job, result foldResult, err error) error {
+		trainRows, testRows := d.folds[job.Fold].HoldOut()
+		fitted := heldOut{result.train, work.items[job.Recipe].sample(d.data.Rows(trainRows...))}
+		held := heldOut{result.test, d.data.Rows(testRows...)}
+		rows.Set(job.Recipe, job.Fold, float64(fitted.rows.Len()))
+		return cmp.Or(board.score(search.Job{Recipe: 2 * job.Recipe, Fold: job.Fold}, fitted, err),
+			board.score(search.Job{Recipe: 2*job.Recipe + 1, Fold: job.Fold}, held, err))
 	}
-	if err := runJobs(ctx, "Learning curve", d, sizes, fit, done); err != nil {
+	if err := work.run(ctx, "Learning curve", done); err != nil {
 		return nil, err
 	}
 	curve := &Curve{metric: board.metric()}

@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
+	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
+	"github.com/kreinlab/kreinlab/krein/internal/store/jobs"
 )
 
 // SearchAxis is a named list of settings for a [Search] to try.
@@ -183,9 +185,9 @@ func (s SearchRecipe[M]) Fit(ctx context.Context, data *Data) (*Tuned[M], error)
 		failure.keep(fmt.Errorf("every recipe of the search failed; with %s, %w", grid.describe(cell), err))
 	}
 	var cells []int
-	size := sizeOf(data)
+	size, inJobs := sizeOf(data), limit.With(ctx, jobs.MemoryLimit(ctx))
 	for cell, learner := range s.learners {
-		if err := checkMemory(ctx, learner, size); err != nil {
+		if err := checkMemory(inJobs, learner, size); err != nil {
 			fail(cell, err)
 		} else {
 			cells = append(cells, cell)
@@ -212,7 +214,10 @@ func (s SearchRecipe[M]) Fit(ctx context.Context, data *Data) (*Tuned[M], error)
 	}
 	grid.Metric = board.metric()
 	for grid.Best = grid.best(); grid.Best >= 0; grid.Best = grid.best() {
-		model, err := s.learners[grid.Best].Fit(ctx, data)
+		model, err, notRun := finalFit(ctx, s.learners[grid.Best], data)
+		if notRun != nil {
+			return nil, notRun
+		}
 		if usable(model, err) {
 			grid.Edges = s.winningEdges(grid)
 			return &Tuned[M]{model, &Grid{grid}}, err

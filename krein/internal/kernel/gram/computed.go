@@ -124,16 +124,21 @@ func (c Computed) Symmetric(ctx context.Context, done func(rows int)) (linalg.Ma
 	return m, c.fillHalves(ctx, m, done)
 }
 
+// bandHeight returns the rows that fillHalves takes at a time from a matrix of order n. It divides tileRows.
+func bandHeight(n int) int {
+	if n <= tileCols { // low bands waste less beside the diagonal
+		return simd.CombineCols
+	}
+	return tileRows
+}
+
 // fillHalves computes the upper half of m and mirrors it, so the result is exactly symmetric.
 func (c Computed) fillHalves(ctx context.Context, m linalg.Matrix, done func(rows int)) error {
 	const (
 		oneCore      = 128 // up to this order, waking another costs more than it saves
 		mirroredRows = 16  // written side by side, few enough for the prefetcher to follow
 	)
-	n, all, height := c.cols, compose(c.rows, lists.Span(0, c.cols)), tileRows
-	if n <= tileCols { // low bands waste less beside the diagonal
-		height = simd.CombineCols
-	}
+	n, all, height := c.cols, compose(c.rows, lists.Span(0, c.cols)), bandHeight(c.cols)
 	bands := parallel.Pieces(n, height)
 	workers := parallel.Workers(min(bands, parallel.Pieces(n, oneCore)))
 	return parallel.ForWorker(ctx, bands, workers, func(_, band int) error {

@@ -1,4 +1,4 @@
-// Package search plans cross-validations as lists of jobs, and turns the jobs' results into scores.
+// Package search divides rows into folds, and turns the folds' results into scores.
 package search
 
 import (
@@ -109,14 +109,3 @@ func checkGroupsAreWhole(of []int, groups []string) error {
 
 // Job fits one recipe to the rows outside a fold, and predicts the rows in it.
 type Job struct{ Recipe, Fold int }
-
-// Jobs lists every recipe on every fold. The jobs of a fold are one batch, so that they can share its Gram matrices.
-func Jobs(recipes, folds int) [][]Job {
-	batches := make([][]Job, folds)
-	for fold := range batches {
-		for recipe := range recipes {
-			batches[fold] = append(batches[fold], Job{recipe, fold})
-		}
-	}
-	return batches
-}

@@ -5,11 +5,7 @@ import (
 	"testing"
 )
 
-func TestEveryRecipeMeetsEveryFoldOnce(t *testing.T) {
-	want := [][]Job{{{0, 0}, {1, 0}}, {{0, 1}, {1, 1}}, {{0, 2}, {1, 2}}}
-	if got := Jobs(2, 3); !slices.EqualFunc(got, want, slices.Equal) {
-		t.Errorf("got %v", got)
-	}
+func TestAFoldHoldsOutItsRows(t *testing.T) {
 	train, test := Fold{[]int{1, 0, 1, 2}, 1}.HoldOut()
 	if !slices.Equal(train, []int{1, 3}) || !slices.Equal(test, []int{0, 2}) {
 		t.Errorf("fold 1 trains on %v and tests on %v", train, test)

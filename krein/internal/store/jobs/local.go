@@ -1,4 +1,5 @@
-// Package jobs runs lists of independent jobs. It knows nothing of what they compute, or of how results are scored.
+// Package jobs runs lists of independent jobs: in memory, or with their results kept in a folder. It knows nothing of
+// what they compute, or of how results are scored.
 package jobs
 
 import (
