@@ -1,208 +1,317 @@
 package krein_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
-// A sampleKind is one easy problem, with two classes, posed in one kind of sample.
-type sampleKind struct {
-	name     string
-	data     *krein.Data
-	kernel   krein.Kernel
-	distance krein.Distance
-	vectors  bool // whether the samples have features
-	own      bool // whether it needs a user's function, which a file cannot hold
-}
-
-// sampleKinds describes each sample by a level near 1 or near 3, as its class is.
-func sampleKinds(t *testing.T) []sampleKind {
-	const n = 40
-	random, levels, y := rand.New(rand.NewPCG(1, 2)), make([]float64, n), make([]float64, n)
-	var texts []string
-	var curves []mat.Matrix
-	features, images := mat.NewDense(n, 2, nil), mat.NewDense(n, 16, nil)
-	for i := range n {
-		y[i] = float64(i % 2)
-		levels[i] = 1 + 2*y[i] + random.Float64()/2
-		features.SetRow(i, []float64{levels[i], random.Float64()})
-		images.SetRow(i, slices.Repeat([]float64{levels[i] - 2.25, random.Float64() / 4}, 8))
-		texts = append(texts, strings.Repeat("AW"[i%2:][:1], 6+random.IntN(3))+strings.Repeat("G", random.IntN(4)))
-		length := 3 + random.IntN(3)
-		curves = append(curves, mat.NewDense(length, 1, slices.Repeat(levels[i:i+1], length)))
-	}
-	vectors := krein.Must(krein.NewData(features, y))
-	path := filepath.Join(t.TempDir(), "sparse")
-	if err := vectors.WriteLIBSVM(path); err != nil {
-		t.Fatal(err)
-	}
-	ctx, rbf, euclidean := t.Context(), krein.RBF(1), krein.Euclidean()
-	edits, warping, hausdorff := krein.Levenshtein(), krein.DTW(1), krein.ModifiedHausdorff()
-	gap := krein.DistanceFunc("gap", func(a, b float64) float64 { return math.Abs(a - b) })
-	gram := krein.Must(krein.FromGram(krein.Must(rbf.Gram(ctx, vectors)), y))
-	distances := krein.Must(krein.FromDistances(krein.Must(euclidean.Matrix(ctx, vectors, vectors)), y))
-	convolution := krein.Image(1, 4, 4).Conv(2, 3, krein.Tanh()).AvgPool(2).Dense(1, krein.Identity()).Bias()
-	var cells [][]string
-	for i, level := range levels {
-		cells = append(cells, []string{fmt.Sprint(level), []string{"red", "", "blue"}[i%3]})
-	}
-	raw := krein.Must(krein.FromTable([]string{"level", "colour"}, cells)).WithLabels(y)
-	words := krein.Must(krein.FromStrings(texts, y))
-	return []sampleKind{
-		{"dense", vectors, rbf, euclidean, true, false},
-		{"sparse", krein.Must(krein.Read(path).Load()), rbf, euclidean, true, false},
-		{"images", krein.Must(krein.NewData(images, y)), convolution.NTK(2, 0.1).Normalise(), euclidean, true, false},
-		{"raw table", raw, rbf, euclidean, false, false},
-		{"Gram matrix", gram, krein.Precomputed(), euclidean, false, false},
-		{"distances", distances, krein.PrecomputedDistance().Gaussian(1), krein.PrecomputedDistance(), false, false},
-		{"strings", words, edits.OverMedian().Laplace(2), edits, false, false},
-		{"alignments", words, krein.LocalAlignment(krein.BLOSUM62(), 5, 2).Normalise(), edits.Cached(), false, false},
-		{"series", krein.Must(krein.FromSeries(curves, y)), warping.OverMedian().Gaussian(2), warping, false, false},
-		{"point sets", krein.Must(krein.FromPointSets(curves, y)), hausdorff.Gaussian(1), hausdorff, false, false},
-		{"own values", krein.Must(krein.FromValues(levels, y)), gap.Laplace(1), gap, false, true},
-	}
-}
-
-// A use is a learner with everything that takes one.
+// A use is a column of the table of combinations: a learner, with everything that takes one.
 type use struct {
 	conformer
-	cached   func(context.Context, *krein.Data) (krein.Model, error)
-	validate func(context.Context, *krein.Data) (*krein.Validation, error)
-	refusal  string // a pattern for the error, where one is allowed
+	cached, chained, searched func(context.Context, *krein.Data) (krein.Model, error)
+	validate                  func(context.Context, *krein.Data) (*krein.Validation, error)
+	refusal                   string // a pattern for the error that the fit must give, if any
+	refusalOfSeveral          string // the same, for three classes or two targets
+	onLandmarks               bool
 }
 
-func using[M krein.Model](name string, learner krein.Learner[M], refusal string, traits ...trait) use {
+// using returns the learner's column for one kind of sample.
+func using[M krein.Model](s sampleKind, name string, learner krein.Learner[M], refusal string, traits ...trait) use {
+	if s.steps != nil {
+		return newUse(name, krein.Chain(s.steps, learner), refusal, traits)
+	}
+	return newUse(name, learner, refusal, traits)
+}
+
+func newUse[M krein.Model](name string, learner krein.Learner[M], refusal string, traits []trait) use {
+	alone := krein.Search(krein.Axis("nothing", 0), func(int) krein.Learner[M] { return learner }).Folds(2)
 	return use{
 		conformer: conform(name, learner, traits...), refusal: refusal,
+		chained: conform(name, krein.Chain(nil, learner)).fit, searched: conform(name, alone).fit,
 		cached: func(ctx context.Context, data *krein.Data) (krein.Model, error) {
 			return krein.Cached(ctx, learner, data)
 		},
 		validate: func(ctx context.Context, data *krein.Data) (*krein.Validation, error) {
-			return krein.CachedRun(ctx, krein.CrossValidate(learner).Folds(2), data)
+			return krein.CachedRun(ctx, krein.CrossValidate(learner).Assign(halves(data.Len())), data)
 		},
 	}
 }
 
+// halves puts each pair of rows into one of two folds.
+func halves(n int) []int { return slices.Repeat([]int{0, 0, 1, 1}, n/4+1)[:n] }
+
+func (u use) withLandmarks() use {
+	u.onLandmarks = true
+	return u
+}
+
+func (u use) refusingSeveral(pattern string) use {
+	u.refusalOfSeveral = pattern
+	return u
+}
+
+// uses returns every column, each with the reason why it refuses this kind of sample, if it does.
 func (s sampleKind) uses() []use {
-	k, needsVectors, needsSamples := s.kernel, "^$", "^$"
-	if !s.vectors {
-		needsVectors = "the data (holds|is) .*(features|vectors)"
+	var notRaw, notVectors, notTable, notDefinite, notGram, notSeparable string
+	switch {
+	case s.data.IsRaw() && s.steps == nil:
+		notRaw, notVectors = "krein.OneHot", "krein.OneHot"
+	case !s.data.HasFeatures() && !s.data.IsRaw():
+		notVectors = "the data (holds|is) .*(features|vectors)"
+		notTable = notVectors
+	}
+	if s.indefinite {
+		notDefinite = "indefinite.*KreinRidge"
 	}
 	if s.data.IsGram() {
-		needsSamples = "Gram matrix|similarities"
+		notGram = "Gram matrix|similarities"
 	}
-	network := krein.Inputs(max(1, s.data.Width())).Dense(1, krein.Identity()).Bias().Trainer(krein.LogisticLoss())
-	network = network.Adam().Rate(0.3).Steps(60)
-	svc := krein.KreinSVC(k).C(10)
+	if s.name != "images" { // their 16 noisy pixels separate any labels
+		notSeparable = "separa"
+	}
+	const tight, oneTarget, twoClasses = 1e-10, "Target", "two classes|3 classes"
+	k, hidden := s.kernel, s.hidden
+	if hidden.Inputs() == 0 {
+		hidden = krein.Inputs(max(1, s.data.Width()))
+	}
+	trainer := hidden.Dense(1, krein.Identity()).Bias().Trainer(krein.LogisticLoss()).Adam().Rate(0.3).Steps(60)
+	teacher := krein.Must(hidden.Dense(2, krein.Tanh()).Bias().Sample(1, 1, 1))
+	svc, linear := krein.KreinSVC(k).C(10).Tolerance(tight), krein.SVC(krein.Linear()).Tolerance(tight)
 	random := krein.RandomSearch(2, 1, func(d *krein.Draw) krein.SVMRecipe { return svc.C(d.Uniform("C", 5, 20)) })
-	prepared := krein.Chain(krein.Steps(krein.Impute(), krein.OneHot(), krein.LinearPCA(1)), krein.SVC(krein.Linear()))
-	if s.data.IsRaw() {
-		return []use{
-			using("Chain", prepared, "^$"), using("KreinSVC", svc, "OneHot"), using("Trainer", network, "OneHot"),
-			using("Calibrate", krein.Calibrate(prepared).Folds(2), "^$"),
-			using("NearestNeighbours", krein.NearestNeighbours(s.distance, 3), "OneHot"),
-		}
-	}
-	embedded := krein.Chain(krein.Steps(krein.KernelPCA(k), krein.Standardise()), krein.SVC(krein.Linear()))
+	table := krein.Steps(krein.Impute(), krein.OneHot(), krein.LinearPCA(1))
+	nystrom := krein.Nystrom(k, 8)
 	return []use{
-		using("Chain", prepared, needsVectors),
-		using("Chain, kernel PCA", embedded, "^$"),
-		using("SVC", krein.SVC(k).C(10).Probabilities(1), "^$"),
-		using("KreinSVC", svc, "^$"),
-		using("Rank", svc.Rank(4), "^$"),
-		using("KreinSVR", krein.KreinSVR(k).RankUpTo(20, 0.01), "^$", regresses),
-		using("KreinRidge", krein.KreinRidge(k).Bias(), "^$", regresses),
-		using("KreinSquaredHinge", krein.KreinSquaredHinge(k), "^$"),
-		using("Nystrom", krein.Nystrom(k, 8).KMeans().SquaredHinge(), "^$"),
-		using("KernelPCA", krein.KernelPCA(k), "^$", ignoresLabels),
-		using("OneClassSVM", krein.OneClassSVM(k), "^$", ignoresLabels),
-		using("GaussianProcess", krein.GaussianProcess(k).Centre(), "indefinite|negative", regresses),
-		using("NearestNeighbours", krein.NearestNeighbours(s.distance, 3), needsSamples),
-		using("Search", krein.Search(krein.Axis("C", 1.0, 10), svc.C).Folds(2), "^$"),
-		using("Threshold", krein.Threshold(krein.Calibrate(random.Folds(2)).Folds(2)).Tune(krein.F1()).Folds(2), "^$"),
-		using("Pipeline", krein.Pipeline(krein.ScaleTo(-1, 1), svc), needsVectors),
-		using("Trainer", network, needsVectors),
-		using("Float32", network.Float32(), needsVectors),
-		using("Unroll", krein.Unroll(network), needsVectors),
+		using(s, "SVC", krein.SVC(k).C(10).Tolerance(tight).Clip().Probabilities(1), notRaw, drawsRows),
+		using(s, "NuSVC", krein.NuSVC(k).Nu(0.3).Flip().Tolerance(tight), notRaw),
+		using(s, "KreinSVC", svc, notRaw),
+		using(s, "Rank", svc.Rank(4), notRaw),
+		using(s, "KreinSVR", krein.KreinSVR(k).Tolerance(tight), notRaw, regresses).refusingSeveral(oneTarget),
+		using(s, "RankUpTo", krein.KreinSVR(k).RankUpTo(20, 0.01).Tolerance(tight), notRaw, regresses).
+			refusingSeveral(oneTarget),
+		using(s, "OneClassSVM", krein.OneClassSVM(k).Shift().Tolerance(tight), notRaw, ignoresLabels),
+		using(s, "Ridge", krein.Ridge(k).Bias().Classify(), notRaw),
+		using(s, "KreinRidge", krein.KreinRidge(k).Bias(), notRaw, regresses),
+		using(s, "KreinSquaredHinge", krein.KreinSquaredHinge(k), notRaw),
+		using(s, "StabilisedRisk", krein.StabilisedRisk(k, krein.LogisticLoss()).Regularise(0.03), notRaw),
+		using(s, "GaussianProcess", krein.GaussianProcess(k).Noise(0.01).Centre(), cmp.Or(notRaw, notDefinite), regresses),
+		using(s, "Nystrom, squared hinge", nystrom.SquaredHinge(), notRaw, drawsRows).withLandmarks(),
+		using(s, "Nystrom, k-means", nystrom.KMeans().Ridge().Bias(), notRaw, regresses, drawsRows).withLandmarks(),
+		using(s, "KernelPCA", krein.KernelPCA(k), notRaw, ignoresLabels),
+		using(s, "NearestNeighbours", krein.NearestNeighbours(s.distance, 3), cmp.Or(notRaw, notGram), drawsRows),
+		using(s, "MaxMargin", krein.MaxMargin().Bias(), notVectors).refusingSeveral(notSeparable),
+		using(s, "Trainer", trainer, notVectors).refusingSeveral(twoClasses),
+		using(s, "Float32", trainer.Float32(), notVectors, drawsRows).refusingSeveral(twoClasses),
+		using(s, "Unroll", krein.Unroll(trainer), notVectors).refusingSeveral(twoClasses),
+		using(s, "Distil", krein.Distil(teacher, krein.KreinRidge(k)), notVectors, ignoresLabels, drawsRows),
+		using(s, "Pipeline", krein.Pipeline(krein.ScaleTo(-1, 1), linear), notVectors),
+		using(s, "Chain, table", krein.Chain(table, linear), notTable),
+		using(s, "Chain, kernel PCA", krein.Chain(krein.Steps(krein.KernelPCA(k), krein.Standardise()), linear), notRaw),
+		using(s, "Chain, Nystrom", krein.Chain(krein.Steps(nystrom), linear), notRaw, drawsRows).withLandmarks(),
+		using(s, "Search", krein.Search(krein.Axis("C", 1.0, 10), svc.Rank(4).C).Folds(2), notRaw, drawsRows),
+		using(s, "Calibrate", krein.Calibrate(random.Folds(2)).Folds(2), notRaw, drawsRows),
+		using(s, "Threshold", krein.Threshold(svc).Tune(krein.F1()).Folds(2), notRaw, drawsRows).
+			refusingSeveral(twoClasses),
 	}
 }
 
-// Every kind of sample meets every learner, with ids, groups and weights, and then the cache, a file and
-// cross-validation. Each combination works, or is refused with its reason.
+// Every kind of sample, with ids, groups and weights, meets every learner. Each cell is refused for the reason that the
+// table gives, or else passes every check. Under -short each learner meets two of the kinds.
 func TestEveryKindOfSampleWithEveryLearner(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out the combinations")
-	}
 	t.Setenv("KREINLAB_CACHE", t.TempDir())
-	for _, kind := range sampleKinds(t) {
-		n := kind.data.Len()
-		ids, groups := make([]string, n), make([]string, n)
-		for i := range n {
-			ids[i], groups[i] = fmt.Sprint("row ", i), fmt.Sprint(i/2)
-		}
-		data := kind.data.WithIDs(ids).WithGroups(groups).WithWeights(slices.Repeat([]float64{1, 2, 1, 1}, n/4))
-		for _, u := range kind.uses() {
-			t.Run(kind.name+"/"+u.name, func(t *testing.T) { u.try(t, data, kind.own) })
+	kinds := sampleKinds(t)
+	for row, kind := range kinds {
+		for column, u := range kind.uses() {
+			if testing.Short() && (row+column)%(len(kinds)/2) != 0 {
+				continue
+			}
+			t.Run(kind.name+"/"+u.name, func(t *testing.T) {
+				c := combination{use: u, kind: kind, column: column}
+				if c.start(t, u.labelled, u.refusal) {
+					c.checkAll(t)
+				}
+			})
 		}
 	}
 }
 
-func (u use) try(t *testing.T, data *krein.Data, own bool) {
-	ctx := t.Context()
+// labelled gives a classifier's data text labels, whose sorted order is not that of the numbers.
+func (u use) labelled(data *krein.Data) *krein.Data {
+	if !u.classifies() {
+		return data
+	}
+	return data.WithTextLabels(slices.Repeat([]string{"low", "high"}, data.Len()/2))
+}
+
+// labelledSeveral gives the data three classes, or two targets.
+func (u use) labelledSeveral(data *krein.Data) *krein.Data {
+	n := data.Len()
 	if u.classifies() {
-		data = data.WithTextLabels(slices.Repeat([]string{"low", "high"}, data.Len()/2))
+		return data.WithTextLabels(slices.Repeat([]string{"low", "high", "low", "top"}, n/4))
 	}
-	train, test := data.Split(0.25, 1)
-	model, err := u.fit(ctx, train)
-	if err != nil {
-		if !regexp.MustCompile(u.refusal).MatchString(err.Error()) {
-			t.Fatal(err)
+	return data.WithTargets(mat.NewDense(n, 2, slices.Repeat([]float64{0, 5, 1, 3}, n/2)), "class", "other")
+}
+
+// A combination is a cell of the table, with the model that it fitted and that model's scores on the test rows.
+type combination struct {
+	use
+	kind              sampleKind
+	column            int
+	label             func(*krein.Data) *krein.Data
+	data, train, test *krein.Data
+	model             krein.Model
+	want              mat.Matrix
+}
+
+// start fits the model, and reports whether there is one.
+func (c *combination) start(t *testing.T, label func(*krein.Data) *krein.Data, refusal string) bool {
+	c.label, c.data = label, c.kind.tagged(label)
+	c.train, c.test = c.data.Split(0.25, 1)
+	model, err := c.fit(t.Context(), c.train)
+	if refusal != "" {
+		if err == nil || !regexp.MustCompile(refusal).MatchString(err.Error()) {
+			t.Errorf("got the error %v, want a refusal that matches %q", err, refusal)
 		}
-		return
+		return false
 	}
-	expectReadable(t, model)
-	want := scoresOn(t, model, test)
-	if alone := scoresOn(t, model, test.Rows(3)); math.Abs(alone.At(0, 0)-want.At(3, 0)) > 1e-9 {
-		t.Errorf("a row scores %v alone and %v among others", alone.At(0, 0), want.At(3, 0))
-	}
-	for range 2 {
-		if !mat.Equal(scoresOn(t, krein.Must(u.cached(ctx, train)), test), want) {
-			t.Error("the cached model scores differently")
-		}
-	}
-	path := filepath.Join(t.TempDir(), "model")
-	if err := krein.Save(path, model); own {
-		expectError(t, err, "function")
-	} else if err != nil {
-		t.Error(err)
-	} else if !mat.Equal(scoresOn(t, krein.Must(krein.Load[krein.Model](path)), test), want) {
-		t.Error("the loaded model scores differently")
-	}
-	if u.has(ignoresLabels) {
-		return
-	}
-	validation, err := u.validate(ctx, data)
 	if err != nil {
 		t.Fatal(err)
 	}
+	c.model, c.want = model, scoresOn(t, model, c.test)
+	return true
+}
+
+func (c combination) checkAll(t *testing.T) {
+	expectReadable(t, c.model)
+	c.checkAgainstPlainSamples(t)
+	c.checkOrderOfRows(t)
+	c.checkFile(t, "the model", c.model)
+	for range 2 {
+		c.expectSame(t, "from the cache", c.refit(t, c.cached, c.train), 0)
+	}
+	chained := c.refit(t, c.chained, c.train)
+	c.expectSame(t, "in a chain", chained, 0)
+	c.checkFile(t, "the chain", chained)
+	if c.has(ignoresLabels) {
+		return
+	}
+	searched := c.refit(t, c.searched, c.train)
+	c.expectSame(t, "from a search", searched, 1e-7)
+	c.checkFile(t, "the search", searched)
+	c.checkCrossValidation(t)
+	if c.start(t, c.labelledSeveral, c.refusalOfSeveral) {
+		c.checkAgainstPlainSamples(t)
+		c.checkFile(t, "the model of several classes or targets", c.model)
+	}
+}
+
+func (c combination) refit(
+	t *testing.T, fit func(context.Context, *krein.Data) (krein.Model, error), data *krein.Data,
+) krein.Model {
+	t.Helper()
+	model, err := fit(t.Context(), data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func (c combination) expectSame(t *testing.T, what string, model krein.Model, tolerance float64) {
+	t.Helper()
+	expectSameScores(t, what, scoresOn(t, model, c.test), c.want, tolerance)
+	if ids := krein.Must(model.Predict(t.Context(), c.test)).IDs(); !slices.Equal(ids, c.test.IDs()) {
+		t.Errorf("%s, the prediction has the ids %q", what, ids)
+	}
+}
+
+func expectSameScores(t *testing.T, what string, got, want mat.Matrix, tolerance float64) {
+	t.Helper()
+	if !mat.EqualApprox(got, want, tolerance) {
+		t.Errorf("%s, the scores are\n%.8g, want\n%.8g", what, mat.Formatted(got.T()), mat.Formatted(want.T()))
+	}
+}
+
+func (c combination) checkAgainstPlainSamples(t *testing.T) {
+	if c.kind.plain == nil {
+		return
+	}
+	if c.kind.fitted && c.onLandmarks {
+		return // Nyström's method takes its median or centre from a few samples, but from all of a precomputed matrix
+	}
+	if plain := c.kind.plain.uses()[c.column]; plain.refusal == "" {
+		train, test := c.kind.plain.tagged(c.label).Split(0.25, 1)
+		expectSameScores(t, "on other samples", scoresOn(t, c.refit(t, plain.fit, train), test), c.want, 1e-6)
+	}
+}
+
+func (c combination) checkOrderOfRows(t *testing.T) {
+	for _, rows := range [][]int{{3}, {5, 0, 2, 0}} {
+		got := scoresOn(t, c.model, c.test.Rows(rows...))
+		expectSameScores(t, fmt.Sprint("on the rows ", rows), got, rowsOf(c.want, rows), 1e-9)
+	}
+	if !c.has(drawsRows) {
+		order := lists.Span(0, c.train.Len())
+		slices.Reverse(order)
+		c.expectSame(t, "fitted to the rows in reverse", c.refit(t, c.fit, c.train.Rows(order...)), 1e-6)
+	}
+}
+
+func rowsOf(m mat.Matrix, rows []int) mat.Matrix {
+	_, columns := m.Dims()
+	taken := mat.NewDense(len(rows), columns, nil)
+	for i, row := range rows {
+		taken.SetRow(i, mat.Row(nil, row, m))
+	}
+	return taken
+}
+
+func (c combination) checkFile(t *testing.T, what string, model krein.Model) {
+	path := filepath.Join(t.TempDir(), "model")
+	err := krein.Save(path, model)
+	if c.kind.own {
+		expectError(t, err, `function "gap"`)
+		return
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	loaded := krein.Must(krein.Load[krein.Model](path))
+	expectSameScores(t, what+" loaded", scoresOn(t, loaded, c.test), scoresOn(t, model, c.test), 0)
+	if got, want := fmt.Sprint(loaded), fmt.Sprint(model); got != want {
+		t.Errorf("%s prints %q once loaded, want %q", what, got, want)
+	}
+}
+
+// checkCrossValidation compares a fold, which shares matrices with the others, with a fit on its own.
+func (c combination) checkCrossValidation(t *testing.T) {
+	var held []int
+	for row, fold := range halves(c.data.Len()) {
+		if fold == 1 {
+			held = append(held, row)
+		}
+	}
+	want := scoresOn(t, c.refit(t, c.fit, c.data.Without(held...)), c.data.Rows(held...))
 	metric := krein.Accuracy()
-	if u.has(regresses) {
+	if c.has(regresses) {
 		metric = krein.R2()
 	}
-	held, pooled := krein.Must(metric.Of(ctx, model, test)),
-		krein.Must(metric.OfPrediction(validation.Prediction(), data))
-	if min(held, pooled) < 0.8 {
-		t.Errorf("%v is %v on test rows and %v out of fold, on an easy problem", metric, held, pooled)
+	for _, when := range []string{"out of fold", "out of fold and cached"} {
+		validation, err := c.validate(t.Context(), c.data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectSameScores(t, when, rowsOf(validation.Prediction().Scores(), held), want, 1e-6)
+		if score := krein.Must(metric.OfPrediction(validation.Prediction(), c.data)); score < 0.8 {
+			t.Errorf("%s, %v is %v on an easy problem", when, metric, score)
+		}
 	}
 }

@@ -56,7 +56,8 @@ func (d Distance) Differences() Distance {
 }
 
 // OverMedian is d divided by its [Distance.Median] on the training rows, so that γ = 1 suits any units. Each fit finds
-// the median of its own rows, and the model keeps it. A [Nystrom] method uses only as many rows as it has landmarks.
+// the median of its own rows, and the model keeps it. A [Nystrom] method uses only as many rows as it has landmarks,
+// unless the distances are precomputed.
 func (d Distance) OverMedian() Distance {
 	d.keep(d.Err())
 	d.k = d.k.Wrap(gram.OverMedian, 0)
