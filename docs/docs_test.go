@@ -25,7 +25,7 @@ var public = []string{
 }
 
 // usual are the other imports that the manual's code may leave out.
-var usual = []string{"context", "errors", "fmt", "log", "math", "os", "gonum.org/v1/gonum/mat"}
+var usual = []string{"context", "errors", "fmt", "log", "math", "os", "slices", "gonum.org/v1/gonum/mat"}
 
 // compiledPackages builds the library and returns an importer of what the compiler exported.
 func compiledPackages(t *testing.T, files *token.FileSet) types.Importer {
@@ -51,8 +51,14 @@ func compiledPackages(t *testing.T, files *token.FileSet) types.Importer {
 // pages returns the text of the README, the manual and the notebooks' index, by path.
 func pages(t *testing.T) map[string]string {
 	t.Helper()
+	return readAll(t, "*.md", "../*.md", "../notebooks/*.md")
+}
+
+// readAll returns the text of each file that matches a pattern, by path.
+func readAll(t *testing.T, patterns ...string) map[string]string {
+	t.Helper()
 	texts := map[string]string{}
-	for _, pattern := range []string{"*.md", "../*.md", "../notebooks/*.md"} {
+	for _, pattern := range patterns {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
@@ -71,6 +77,8 @@ var (
 	importLines = regexp.MustCompile(`(?ms)^import (\(.*?^\)|"[^"]*")$`)
 	commandLine = regexp.MustCompile(`(?m)^(%[a-z]|!).*$`)
 	link        = regexp.MustCompile(`\]\(([^)#\s]*)(#[^)]*)?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 // programs turns a page's code into Go files. A block that starts with "package" is one by itself. The
@@ -130,16 +138,46 @@ func TestCodeInTheDocsCompiles(t *testing.T) {
 	}
 }
 
+// anchors returns the fragment that GitHub gives to each heading of a page.
+func anchors(page string) (fragments []string) {
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		fragments = append(fragments, "#"+strings.ReplaceAll(words, " ", "-"))
+	}
+	return fragments
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	for path, page := range pages(t) {
+	for path, page := range readAll(t, "*.md", "../*.md", "../notebooks/*.md", "../notebooks/*.ipynb") {
 		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(page, ""), -1) {
-			target := match[1]
-			if strings.Contains(target, "://") || !strings.Contains(target, ".") && !strings.Contains(target, "/") {
+			target, fragment := match[1], match[2]
+			if target == "" && fragment != "" {
+				target = filepath.Base(path)
+			}
+			// Code such as Load[*SVM](path) only looks like a link.
+			if strings.Contains(target, "://") || !strings.ContainsAny(target, "./") || strings.Contains(target, `"`) {
 				continue
 			}
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target)); err != nil {
+			target = filepath.Join(filepath.Dir(path), target)
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
+				continue
 			}
+			if fragment == "" || filepath.Ext(target) != ".md" {
+				continue
+			}
+			if !slices.Contains(anchors(readAll(t, target)[target]), fragment) {
+				t.Errorf("%s: %s has no heading %s", path, target, fragment)
+			}
+		}
+	}
+}
+
+func TestTheIndexListsEveryPage(t *testing.T) {
+	manual := readAll(t, "*.md")
+	for name := range manual {
+		if name != "README.md" && !strings.Contains(manual["README.md"], "]("+name+")") {
+			t.Errorf("README.md does not link to %s", name)
 		}
 	}
 }
