@@ -128,13 +128,13 @@ func (p *Projection) encode(e *record.Encoder) (string, any, error) {
 	}
 	return "projection", record.Projection{
 		Title: p.r.Title, Basis: e.Basis(p.r.Basis), Values: p.r.Values, Coefficients: e.Matrix(p.r.Coefficients),
-		Intercepts: p.r.Intercepts, Saturation: e.Saturation(p.r.Saturation),
+		Intercepts: p.r.Intercepts, Saturation: record.Saturation(p.r.Saturation),
 	}, nil
 }
 
 func decodeProjection(d *record.Decoder, r record.Projection) *Projection {
 	p := projection{
-		r.Title, d.Basis(r.Basis), r.Values, d.Matrix(r.Coefficients), r.Intercepts, d.Saturation(r.Saturation),
+		r.Title, d.Basis(r.Basis), r.Values, d.Matrix(r.Coefficients), r.Intercepts, gram.Saturation(r.Saturation),
 	}
 	axes := len(p.Values)
 	shaped := p.Coefficients.Rows == axes && p.Coefficients.Cols == len(p.Basis.Index)

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // Workers returns how many goroutines serve n tasks.
@@ -61,6 +63,15 @@ func ForWorker(ctx context.Context, n, workers int, task func(worker, i int) err
 // Ranges cuts [0, n) into pieces of the given size and runs task on each, as For does.
 func Ranges(ctx context.Context, n, size int, task func(from, to int) error) error {
 	return For(ctx, Pieces(n, size), func(i int) error { return task(i*size, min(n, (i+1)*size)) })
+}
+
+// RangesWith is Ranges for tasks that need scratch space. Each goroutine prepares its own, when it first needs it.
+func RangesWith[S any](ctx context.Context, n, size int, prepare func() S, task func(s S, from, to int) error) error {
+	count := Pieces(n, size)
+	scratch := lists.Make(Workers(count), func(int) func() S { return sync.OnceValue(prepare) })
+	return ForWorker(ctx, count, len(scratch), func(worker, i int) error {
+		return task(scratch[worker](), i*size, min(n, (i+1)*size))
+	})
 }
 
 // Pieces returns ⌈n / size⌉.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // What Column.Find gives for a cell that is none of the categories.
@@ -67,11 +69,8 @@ func numberIn(text string) float64 {
 // Find returns the place of each of the n cells among the categories, or Blank or Unseen. A cell that is not there as
 // it is written may still match a single category by its Spelling or as a number: "Red" is "red", and 7 is "007".
 func (c *Column) Find(categories []string, n int) []int32 {
-	spellings, numbers := make([]string, len(categories)), make([]float64, len(categories))
-	for k, text := range categories {
-		spellings[k], numbers[k] = Spelling(text), numberIn(text)
-	}
-	byText, bySpelling, byNumber := places(categories), places(spellings), places(numbers)
+	byText := places(categories)
+	bySpelling, byNumber := places(lists.Map(categories, Spelling)), places(lists.Map(categories, numberIn))
 	find := func(text string) int32 {
 		k, found := byText[text]
 		if !found {

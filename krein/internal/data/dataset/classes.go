@@ -21,8 +21,8 @@ func (d *Set) Classes() Classes { return d.named(lists.SortedSet(d.Y)) }
 
 func (d *Set) named(values []float64) Classes {
 	classes := Classes{Values: values}
-	for k := 0; d.Text != nil && k < len(values); k++ {
-		classes.Names = append(classes.Names, d.Text[int(values[k])])
+	if d.Text != nil {
+		classes.Names = labelTexts(d.Text, values)
 	}
 	return classes
 }
@@ -59,11 +59,7 @@ func (c Classes) Texts() []string {
 	if c.Names != nil {
 		return slices.Clone(c.Names)
 	}
-	var texts []string
-	for _, value := range c.Values {
-		texts = append(texts, LabelText(nil, value))
-	}
-	return texts
+	return labelTexts(nil, c.Values)
 }
 
 // Find returns the number of the class whose name, or whose number written out, is label. It is −1 if there is none.
@@ -121,6 +117,10 @@ func LabelText(names []string, y float64) string {
 		return strconv.FormatFloat(y, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(y, 'g', -1, 64)
+}
+
+func labelTexts(names []string, labels []float64) []string {
+	return lists.Map(labels, func(y float64) string { return LabelText(names, y) })
 }
 
 // Fractional reports whether v is not a whole number.

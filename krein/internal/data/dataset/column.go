@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -114,11 +115,8 @@ func (c *Column) take(which []int) Column {
 // joinColumns returns the m cells of a and then the n of b.
 func joinColumns(a *Column, m int, b *Column, n int) Column {
 	joined := Column{
-		Name: a.Name, IsText: a.IsText || b.IsText, Doubt: a.Doubt, Words: slices.Concat(a.Words, b.Words),
-		Numbers: make([]float64, m+n), Codes: make([]int32, m+n),
-	}
-	if joined.Doubt == "" {
-		joined.Doubt = b.Doubt
+		Name: a.Name, IsText: a.IsText || b.IsText, Doubt: cmp.Or(a.Doubt, b.Doubt),
+		Words: slices.Concat(a.Words, b.Words), Numbers: make([]float64, m+n), Codes: make([]int32, m+n),
 	}
 	for i := range m {
 		joined.Numbers[i], joined.Codes[i] = a.Number(i), a.Code(i)

@@ -3,7 +3,6 @@ package dataset
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
@@ -35,27 +34,17 @@ func NewDistances(m linalg.Matrix) (*Distances, error) {
 	if err != nil {
 		return nil, err
 	}
-	rounding := 0.0
+	allowed := rounding(m)
 	for i := range m.Rows {
-		for _, v := range m.Row(i) {
-			rounding = max(rounding, 1e-6*v)
-		}
-	}
-	for i := range m.Rows {
-		if m.At(i, i) > rounding {
+		if m.At(i, i) > allowed {
 			return nil, fmt.Errorf("sample %d (counted from 0) is at distance %g from itself: "+
 				"set the diagonal to 0, or give similarities to krein.FromGram", i, m.At(i, i))
 		}
 		m.Set(i, i, 0)
-		for j, below := range m.Row(i)[:i] {
-			if math.Abs(m.At(j, i)-below) > rounding {
-				return nil, fmt.Errorf("the distance matrix is not symmetric: "+
-					"entry (%d, %d) is %g but entry (%d, %d) is %g; to average them use krein.Symmetrise(d)",
-					j, i, m.At(j, i), i, j, below)
-			}
-		}
 	}
-	Symmetrise(m)
+	if err := makeSymmetric(m, "distance", "krein.Symmetrise(d)"); err != nil {
+		return nil, err
+	}
 	d.Origin = originOf(m)
 	return d, nil
 }

@@ -15,15 +15,7 @@ func (d *Set) ForFolds() *Set {
 }
 
 // CountedLabels returns the distinct labels of the rows of positive weight, ascending.
-func (d *Set) CountedLabels() []float64 {
-	var counted []float64
-	for i, y := range d.Y {
-		if d.Weight(i) > 0 {
-			counted = append(counted, y)
-		}
-	}
-	return lists.SortedSet(counted)
-}
+func (d *Set) CountedLabels() []float64 { return lists.SortedSet(lists.Pick(d.Y, d.CountedRows())) }
 
 // KnownClasses returns the classes that are present or, in a fold, those of the data that was divided.
 func (d *Set) KnownClasses(present Classes) Classes {

@@ -43,8 +43,8 @@ func (d *Set) DivideGroups(shares []float64, seed uint64) ([]int, error) {
 			}
 			cost := 0.0
 			for k, stratum := range g.strata {
-				cost += g.counts[k] * (2*counts.At(part,
-					stratum) + g.counts[k]) / (share * totals[stratum] * totals[stratum])
+				count, total := g.counts[k], totals[stratum]
+				cost += count * (2*counts.At(part, stratum) + count) / (share * total * total)
 			}
 			if cost < leastCost || cost == leastCost && sizes[part] < sizes[best] {
 				best, leastCost = part, cost

@@ -46,7 +46,7 @@ func (in Inputs) Features(data *Set) (rows.Set, error) {
 }
 
 func (in Inputs) byName(data *Set) (rows.Set, error) {
-	column, absent := places(data.Names), newAbsentValues(data)
+	column, absent := places(data.Names), absentValues{data, map[string]bool{}}
 	which := make([]int, len(in.Names))
 	for k, name := range in.Names {
 		j, found := column[name]

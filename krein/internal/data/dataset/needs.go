@@ -1,6 +1,10 @@
 package dataset
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+)
 
 // Needs is what a model remembers of its training file, by which a new file is read the same way.
 type Needs struct {
@@ -26,9 +30,6 @@ func (d *Set) WithMissingMarks(marks []string) *Set {
 	if t == nil || len(marks) == 0 || slices.Equal(marks, d.MissingMarks) {
 		return d
 	}
-	marked := &RawTable{t.Rows, make([]Column, t.Width())}
-	for j := range t.Columns {
-		marked.Columns[j] = t.Columns[j].without(marks, t.Rows)
-	}
-	return d.WithSamples(marked, d.Names)
+	marked := lists.Map(t.Columns, func(c Column) Column { return c.without(marks, t.Rows) })
+	return d.WithSamples(&RawTable{t.Rows, marked}, d.Names)
 }

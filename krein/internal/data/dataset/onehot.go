@@ -14,14 +14,12 @@ type absentValues struct {
 	complete map[string]bool
 }
 
-func newAbsentValues(data *Set) absentValues { return absentValues{data, map[string]bool{}} }
-
 // has reports whether a feature that the data lacks is known to be 0 in every row.
 //
 // The reader says which columns it encoded. For features that were encoded elsewhere the name is not enough: each row
 // must show that it has another value.
 func (a absentValues) has(feature string) bool {
-	if slices.ContainsFunc(a.data.OneHot, func(column string) bool { return isValueOf(column, feature) }) {
+	if a.data.isEncoded(feature) {
 		return true
 	}
 	column, value, found := strings.Cut(feature, "=")
@@ -35,20 +33,16 @@ func (a absentValues) has(feature string) bool {
 	return a.complete[column]
 }
 
-func isValueOf(column, feature string) bool {
-	rest, found := strings.CutPrefix(feature, column)
-	return found && strings.HasPrefix(rest, "=")
+// isEncoded reports whether a feature stands for a value of a column that the reader encoded.
+func (d *Set) isEncoded(feature string) bool {
+	return slices.ContainsFunc(d.OneHot, func(column string) bool { return isValueOf(column, feature) })
 }
+
+func isValueOf(column, feature string) bool { return strings.HasPrefix(feature, column+"=") }
 
 // valuesOf lists the features named "column=value".
 func (d *Set) valuesOf(column string) []int {
-	features := []int{}
-	for j, name := range d.Names {
-		if isValueOf(column, name) {
-			features = append(features, j)
-		}
-	}
-	return features
+	return lists.Where(len(d.Names), func(j int) bool { return isValueOf(column, d.Names[j]) })
 }
 
 // hasOneValueInEachRow reports whether, in every row, one feature "column=value" is 1 and the others are 0.
@@ -59,14 +53,7 @@ func (d *Set) hasOneValueInEachRow(column string) bool {
 	}
 	x := d.X().Columns(features)
 	for i := range x.Len() {
-		ones := 0
-		for _, v := range x.Stored(i) {
-			if v != 0 && v != 1 {
-				return false
-			}
-			ones += int(v)
-		}
-		if ones != 1 {
+		if slices.ContainsFunc(x.Stored(i), isNotBinary) || lists.Sum(x.Stored(i)) != 1 {
 			return false
 		}
 	}
@@ -75,26 +62,24 @@ func (d *Set) hasOneValueInEachRow(column string) bool {
 
 // oneHotAmong returns the one-hot columns that have all their values among the given features.
 func (d *Set) oneHotAmong(which []int) []string {
-	if d.OneHot == nil {
-		return nil
-	}
 	kept := places(which)
-	return slices.DeleteFunc(slices.Clone(d.OneHot), func(column string) bool {
-		return slices.ContainsFunc(d.valuesOf(column), func(j int) bool { _, found := kept[j]; return !found })
-	})
+	isCut := func(column string) bool { return !hasAll(kept, d.valuesOf(column)) }
+	return slices.DeleteFunc(slices.Clone(d.OneHot), isCut)
 }
 
 // AreIndicators reports whether the features from, …, to−1 can stand for values of a text column: the reader made
 // them so, or they hold only 0 and 1.
 func (d *Set) AreIndicators(from, to int) bool {
-	if slices.ContainsFunc(d.OneHot, func(column string) bool { return isValueOf(column, d.Names[from]) }) {
+	if len(d.OneHot) > 0 && d.isEncoded(d.Names[from]) {
 		return true
 	}
 	x := d.X().Columns(lists.Span(from, to))
 	for i := range x.Len() {
-		if slices.ContainsFunc(x.Stored(i), func(v float64) bool { return v != 0 && v != 1 }) {
+		if slices.ContainsFunc(x.Stored(i), isNotBinary) {
 			return false
 		}
 	}
 	return true
 }
+
+func isNotBinary(v float64) bool { return v != 0 && v != 1 }

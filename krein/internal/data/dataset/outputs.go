@@ -8,6 +8,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
+	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
@@ -128,8 +129,5 @@ func (d *Set) appendTargets(other *Set) (linalg.Matrix, error) {
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
-	joined := linalg.New(d.Len()+other.Len(), d.Outputs.Count)
-	joined.RowRange(0, d.Len()).CopyFrom(d.TargetValues)
-	joined.RowRange(d.Len(), joined.Rows).CopyFrom(other.TargetValues.Take(nil, places))
-	return joined, nil
+	return rows.Set{Dense: d.TargetValues}.Append(rows.Set{Dense: other.TargetValues.Take(nil, places)}).Dense, nil
 }

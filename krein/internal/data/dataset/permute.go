@@ -22,17 +22,17 @@ func (v *Vectors) Permute(column int, order []int) Samples {
 		}
 		return Dense(m)
 	}
-	s := &rows.Sparse{Cols: v.Width(), Start: []int{0}}
+	s := rows.NewSparse(v.Width())
 	for i, from := range order {
 		index, values := v.Rows.Sparse.Row(i)
 		before, _ := slices.BinarySearch(index, int32(column))
 		after, _ := slices.BinarySearch(index, int32(column)+1)
-		s.Index, s.Value = append(s.Index, index[:before]...), append(s.Value, values[:before]...)
+		s.AddAll(index[:before], values[:before])
 		if value := v.Rows.At(from, column); value != 0 {
-			s.Index, s.Value = append(s.Index, int32(column)), append(s.Value, value)
+			s.Add(int32(column), value)
 		}
-		s.Index, s.Value = append(s.Index, index[after:]...), append(s.Value, values[after:]...)
-		s.Start = append(s.Start, len(s.Index))
+		s.AddAll(index[after:], values[after:])
+		s.EndRow()
 	}
 	return NewVectors(rows.Set{Sparse: s})
 }

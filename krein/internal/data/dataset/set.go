@@ -93,11 +93,7 @@ func (d *Set) SetTextLabelsLike(known, labels []string) error {
 			text = append(text, label)
 		}
 	}
-	y := make([]float64, len(labels))
-	for i, label := range labels {
-		y[i] = float64(number[label])
-	}
-	err := d.SetLabels(y)
+	err := d.SetLabels(lists.Make(len(labels), func(i int) float64 { return float64(number[labels[i]]) }))
 	d.Text = text
 	return err
 }
@@ -115,6 +111,11 @@ func places[T comparable](values []T) map[T]int {
 		place[value] = at
 	}
 	return place
+}
+
+// hasAll reports whether each of the values has a place.
+func hasAll[T comparable](place map[T]int, values []T) bool {
+	return !slices.ContainsFunc(values, func(value T) bool { _, found := place[value]; return !found })
 }
 
 // SetNames copies the features' names.
@@ -143,13 +144,7 @@ func (d *Set) SetWeights(weights []float64) error {
 }
 
 // Labels returns each sample's label as text, or nil.
-func (d *Set) Labels() []string {
-	var labels []string
-	for _, y := range d.Y {
-		labels = append(labels, LabelText(d.Text, y))
-	}
-	return labels
-}
+func (d *Set) Labels() []string { return labelTexts(d.Text, d.Y) }
 
 // Weight returns the weight of row i.
 func (d *Set) Weight(i int) float64 {
@@ -182,9 +177,14 @@ func (d *Set) Targets() ([]float64, error) {
 	return d.Y, nil
 }
 
-// Counted returns the rows of positive weight, as data and as numbers in d. A fit never sees the others.
+// CountedRows returns the numbers of the rows of positive weight. A fit never sees the others.
+func (d *Set) CountedRows() []int {
+	return lists.Where(d.Len(), func(i int) bool { return d.Weight(i) > 0 })
+}
+
+// Counted returns the CountedRows, as data and as numbers in d.
 func (d *Set) Counted() (*Set, []int) {
-	members := slices.DeleteFunc(d.AllRows(), func(i int) bool { return d.Weight(i) == 0 })
+	members := d.CountedRows()
 	if len(members) == d.Len() {
 		return d, members
 	}
@@ -194,23 +194,13 @@ func (d *Set) Counted() (*Set, []int) {
 }
 
 // EachWeight returns every row's weight, in a new slice.
-func (d *Set) EachWeight() []float64 {
-	if d.Weights == nil {
-		return slices.Repeat([]float64{1}, d.Len())
-	}
-	return slices.Clone(d.Weights)
-}
+func (d *Set) EachWeight() []float64 { return lists.Make(d.Len(), d.Weight) }
 
 // Shares returns the sample weights scaled to sum to 1.
 func (d *Set) Shares() []float64 {
-	shares, total := make([]float64, d.Len()), 0.0
-	for i := range shares {
-		total += d.Weight(i)
-	}
-	for i := range shares {
-		shares[i] = d.Weight(i) / total
-	}
-	return shares
+	weights := d.EachWeight()
+	total := lists.Sum(weights)
+	return lists.Map(weights, func(weight float64) float64 { return weight / total })
 }
 
 // CheckWeighted returns an error if every weight is 0.

@@ -45,29 +45,35 @@ func Symmetrise(m linalg.Matrix) {
 	}
 }
 
+// rounding returns the error that a precomputed matrix may have in an entry.
+func rounding(m linalg.Matrix) float64 { return 1e-6 * linalg.MaxAbs(m) }
+
+// makeSymmetric is Symmetrise for a matrix that is symmetric up to rounding. For any other it recommends the option.
+func makeSymmetric(m linalg.Matrix, kind, option string) error {
+	allowed := rounding(m)
+	for i := range m.Rows {
+		for j, below := range m.Row(i)[:i] {
+			above := m.At(j, i)
+			if math.Abs(above-below) > allowed {
+				return fmt.Errorf("the %s matrix is not symmetric: "+
+					"entry (%d, %d) is %g but entry (%d, %d) is %g; to average them use %s",
+					kind, j, i, above, i, j, below, option)
+			}
+		}
+	}
+	Symmetrise(m)
+	return nil
+}
+
 // NewGram takes over a finite matrix. The error for asymmetry recommends the given option.
 func NewGram(m linalg.Matrix, symmetriseOption string) (*Set, error) {
 	if m.Rows != m.Cols {
 		return nil, fmt.Errorf("a Gram matrix is square, but this one is %d × %d: "+
 			"for new rows against the training rows use the training data's Block", m.Rows, m.Cols)
 	}
-	largest := 0.0
-	for i := range m.Rows {
-		for _, v := range m.Row(i) {
-			largest = max(largest, math.Abs(v))
-		}
+	if err := makeSymmetric(m, "Gram", symmetriseOption); err != nil {
+		return nil, err
 	}
-	for i := range m.Rows {
-		for j, below := range m.Row(i)[:i] {
-			above := m.At(j, i)
-			if math.Abs(above-below) > 1e-6*largest {
-				return nil, fmt.Errorf("the Gram matrix is not symmetric: "+
-					"entry (%d, %d) is %g but entry (%d, %d) is %g; to average them use %s",
-					j, i, above, i, j, below, symmetriseOption)
-			}
-		}
-	}
-	Symmetrise(m)
 	s := NewBlock(m)
 	s.Origin, s.Square = originOf(m), true
 	return &Set{Samples: s}, nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -103,11 +104,7 @@ func (t *RawTable) Width() int { return len(t.Columns) }
 
 // Take implements Samples.
 func (t *RawTable) Take(which []int) Samples {
-	taken := &RawTable{len(which), make([]Column, len(t.Columns))}
-	for j := range t.Columns {
-		taken.Columns[j] = t.Columns[j].take(which)
-	}
-	return taken
+	return &RawTable{len(which), lists.Map(t.Columns, func(c Column) Column { return c.take(which) })}
 }
 
 // Permute implements Columnar.
@@ -144,8 +141,8 @@ func (t *RawTable) Append(own, more *Set) (Samples, error) {
 
 // irregular lists the columns of text, and the other columns that lack a number.
 func (t *RawTable) irregular() (text, gappy []string) {
-	for j := range t.Columns {
-		if c := &t.Columns[j]; c.IsText {
+	for _, c := range t.Columns {
+		if c.IsText {
 			text = append(text, c.Name)
 		} else if c.hasGap() {
 			gappy = append(gappy, c.Name)
@@ -178,8 +175,8 @@ func (t *RawTable) Kind() (noun, advice string) {
 func (t *RawTable) String() string {
 	shape := fmt.Sprintf("%s × %s", words.Plural(t.Rows, "row"), words.Plural(len(t.Columns), "raw column"))
 	var gaps []string
-	for j := range t.Columns {
-		c, count := &t.Columns[j], 0
+	for _, c := range t.Columns {
+		count := 0
 		for i := range t.Rows {
 			if c.IsBlank(i) || !c.IsText && c.Code(i) != NoWord && c.Words[c.Code(i)].IsGap {
 				count++

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 )
 
@@ -29,11 +30,7 @@ type Directory struct {
 
 // NewDirectory indexes the names.
 func NewDirectory(names []string) Directory {
-	keys := make([]string, len(names))
-	for j, name := range names {
-		keys[j] = NameKey(name)
-	}
-	return Directory{names, places(names), places(keys)}
+	return Directory{names, places(names), places(lists.Map(names, NameKey))}
 }
 
 // Directory indexes the columns, which are x1, x2, … if they have no names.

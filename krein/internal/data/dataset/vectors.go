@@ -68,17 +68,11 @@ func (v *Vectors) Append(own, more *Set) (Samples, error) {
 		in.Width = max(in.Width, more.Width())
 	}
 	x, err := in.Features(more)
-	if err != nil || own.Names != nil && (more.Width() > own.Width() || !own.hasNames(more.Names)) {
+	if err != nil || own.Names != nil && (more.Width() > own.Width() || !hasAll(places(own.Names), more.Names)) {
 		return nil, fmt.Errorf("the new rows have other features (%s) than the old (%s): give both the same columns",
 			more.describeFeatures(), own.describeFeatures())
 	}
 	return NewVectors(v.Rows.Widen(in.Width).Append(x)), nil
-}
-
-// hasNames reports whether d has a feature of each name.
-func (d *Set) hasNames(names []string) bool {
-	column := places(d.Names)
-	return !slices.ContainsFunc(names, func(name string) bool { _, found := column[name]; return !found })
 }
 
 func (d *Set) describeFeatures() string {

@@ -21,8 +21,7 @@ type Confusion struct {
 
 // Confusion matches the classes by name.
 func (p *Prediction) Confusion(data *dataset.Set) (*Confusion, error) {
-	truth, predicted, err := p.classLabels(data)
-	if err != nil {
+	if err := p.checkClassifies(data); err != nil {
 		return nil, err
 	}
 	c, position := &Confusion{}, map[string]int{}
@@ -37,22 +36,22 @@ func (p *Prediction) Confusion(data *dataset.Set) (*Confusion, error) {
 			mostClasses, len(c.Names))
 	}
 	c.Counts = linalg.New(len(c.Names), len(c.Names))
-	for i := range truth {
-		c.Counts.Row(position[truth[i]])[position[predicted[i]]] += data.Weight(i)
+	predicted := p.Labels()
+	for i, actual := range data.Labels() {
+		c.Counts.Row(position[actual])[position[predicted[i]]] += data.Weight(i)
 	}
 	return c, nil
 }
 
 // Accuracy is the fraction of the samples whose class is predicted.
 func (p *Prediction) Accuracy(data *dataset.Set) (float64, error) {
-	truth, predicted, err := p.classLabels(data)
-	if err != nil {
+	if err := p.checkClassifies(data); err != nil {
 		return 0, err
 	}
-	right, all := 0.0, 0.0
-	for i := range truth {
+	predicted, right, all := p.Labels(), 0.0, 0.0
+	for i, actual := range data.Labels() {
 		all += data.Weight(i)
-		if truth[i] == predicted[i] {
+		if actual == predicted[i] {
 			right += data.Weight(i)
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -18,9 +16,7 @@ func Merge(parts []*Prediction, rows [][]int) *Prediction {
 	for k, part := range parts {
 		n += len(rows[k])
 		probable = probable && part.Probabilities.Rows > 0
-		for i := range part.Scores.Rows {
-			floor = min(floor, -floats.Norm(part.Scores.Row(i), math.Inf(1)))
-		}
+		floor = min(floor, -linalg.MaxAbs(part.Scores))
 	}
 	merged := &Prediction{Values: make([]float64, n), Classes: unionOfClasses(parts), Meaning: parts[0].Meaning}
 	merged.Outputs = parts[0].Outputs
@@ -35,11 +31,11 @@ func Merge(parts []*Prediction, rows [][]int) *Prediction {
 		merged.IDs, merged.IDName = make([]string, n), parts[0].IDName
 	}
 	for k, part := range parts {
-		for at := 0; merged.IDs != nil && at < len(part.IDs); at++ {
-			merged.IDs[rows[k][at]] = part.IDs[at]
-		}
 		for at, i := range rows[k] {
 			merged.Values[i] = part.Values[at]
+			if merged.IDs != nil && part.IDs != nil {
+				merged.IDs[i] = part.IDs[at]
+			}
 			copy(merged.Scores.Row(i), part.Scores.Row(at))
 		}
 		if len(classes) > 2 {

@@ -69,15 +69,12 @@ func (p *Prediction) Labels() []string {
 	for k, name := range p.Classes.Names {
 		names[p.Classes.Values[k]] = name
 	}
-	labels := make([]string, len(p.Values))
-	for i, value := range p.Values {
-		name, named := names[value]
-		if !named {
-			name = dataset.LabelText(nil, value)
+	return lists.Map(p.Values, func(value float64) string {
+		if name, named := names[value]; named {
+			return name
 		}
-		labels[i] = name
-	}
-	return labels
+		return dataset.LabelText(nil, value)
+	})
 }
 
 // TakeScoresAsLogits gives a classifier's prediction the probabilities of a softmax. A lone score is a log-odds.
@@ -102,14 +99,6 @@ func (p *Prediction) checkAgainst(data *dataset.Set) error {
 			len(p.Values), data.Len())
 	}
 	return nil
-}
-
-// classLabels returns the true and the predicted class of each row, as text.
-func (p *Prediction) classLabels(data *dataset.Set) (truth, predicted []string, err error) {
-	if err := p.checkClassifies(data); err != nil {
-		return nil, nil, err
-	}
-	return data.Labels(), p.Labels(), nil
 }
 
 // checkClassifies reports a prediction that cannot be compared with data's classes.

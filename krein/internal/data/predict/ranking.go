@@ -5,19 +5,18 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 )
 
 // ClassScores returns each row's score for the class of the given number, higher for rows more likely to be in it.
 func (p *Prediction) ClassScores(class int) []float64 {
-	scores := make([]float64, p.Scores.Rows)
-	for i := range scores {
-		if p.Scores.Cols > 1 {
-			scores[i] = p.Scores.At(i, class)
-		} else {
-			scores[i] = float64(2*class-1) * p.Scores.At(i, 0)
-		}
+	if p.Scores.Cols > 1 {
+		return p.Target(class).Values
 	}
+	scores := p.Target(0).Values
+	floats.Scale(float64(2*class-1), scores)
 	return scores
 }
 

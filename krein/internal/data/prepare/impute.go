@@ -85,11 +85,11 @@ func (p Imputation) fillFor(c *dataset.Column, data *dataset.Set) (Fill, error) 
 	if err != nil {
 		return Fill{}, err
 	}
-	present := make([]weighted, 0, len(numbers))
+	present := make([]Weighted, 0, len(numbers))
 	total := 0.0
 	for i, v := range numbers {
 		if w := data.Weight(i); w > 0 && !math.IsNaN(v) {
-			present, total = append(present, weighted{v, w}), total+w
+			present, total = append(present, Weighted{v, w}), total+w
 		}
 	}
 	switch {
@@ -100,54 +100,10 @@ func (p Imputation) fillFor(c *dataset.Column, data *dataset.Set) (Fill, error) 
 	case p.Statistic == Mean:
 		return Fill{Number: mean(present, total)}, nil
 	case p.Statistic == Median:
-		return Fill{Number: median(distinct(present), total)}, nil
+		return Fill{Number: WeightedMedian(distinct(present), total/2, 1e-10*total)}, nil
 	}
-	byWeight := func(a, b weighted) int { return cmp.Compare(a.weight, b.weight) }
-	return Fill{Number: slices.MaxFunc(distinct(present), byWeight).value}, nil // the least of equals
-}
-
-type weighted struct{ value, weight float64 }
-
-// mean corrects its sum in a second pass, so that the mean of a constant is that constant.
-func mean(values []weighted, total float64) float64 {
-	var first, halfError float64
-	for _, v := range values {
-		first += v.weight / total * v.value
-	}
-	for _, v := range values {
-		halfError += v.weight / total * (v.value/2 - first/2)
-	}
-	return first + 2*halfError
-}
-
-// distinct sorts the values in place, and merges equal ones.
-func distinct(values []weighted) []weighted {
-	slices.SortFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
-	merged := values[:1]
-	for _, v := range values[1:] {
-		if last := &merged[len(merged)-1]; last.value == v.value {
-			last.weight += v.weight
-		} else {
-			merged = append(merged, v)
-		}
-	}
-	return merged
-}
-
-// median returns the value with half the weight on either side, or the middle of two that share that place.
-func median(sorted []weighted, total float64) float64 {
-	rounding := 1e-10 * total
-	below := 0.0
-	for k, v := range sorted[:len(sorted)-1] {
-		below += v.weight
-		if below > total/2+rounding {
-			return v.value
-		}
-		if below >= total/2-rounding {
-			return v.value/2 + sorted[k+1].value/2
-		}
-	}
-	return sorted[len(sorted)-1].value
+	byWeight := func(a, b Weighted) int { return cmp.Compare(a.Weight, b.Weight) }
+	return Fill{Number: slices.MaxFunc(distinct(present), byWeight).Value}, nil // the least of equals
 }
 
 // Transform implements Step.
@@ -207,12 +163,10 @@ func (m *Imputer) Validate() error {
 
 func (m *Imputer) String() string {
 	names := dataset.ColumnNames(m.Inputs.Names, m.Inputs.Width)
-	fills := make([]string, len(m.Fills))
-	for k, f := range m.Fills {
-		fills[k] = names[f.Column] + " with " + cmp.Or(f.Text, fmt.Sprintf("%.4g", f.Number))
+	return "fill " + words.Excerpt(lists.Map(m.Fills, func(f Fill) string {
 		if f.Ignored {
-			fills[k] = names[f.Column] + " throughout with 0 (it had no values)"
+			return names[f.Column] + " throughout with 0 (it had no values)"
 		}
-	}
-	return "fill " + words.Excerpt(fills)
+		return names[f.Column] + " with " + cmp.Or(f.Text, fmt.Sprintf("%.4g", f.Number))
+	}))
 }

@@ -90,7 +90,7 @@ func (e *Encoder) Transform(ctx context.Context, data *dataset.Set) (*dataset.Se
 	if sparse {
 		bytes = 12 * float64(t.Rows) * float64(t.Width())
 	}
-	err = limit.Check(ctx, bytes, fmt.Sprintf("the one-hot encoding in %s", words.Plural(len(names), "feature")),
+	err = limit.Check(ctx, bytes, "the one-hot encoding in "+words.Plural(len(names), "feature"),
 		"drop the columns that have most values, put Impute first")
 	switch {
 	case err != nil:
@@ -141,15 +141,11 @@ func encodeDense(t *dataset.RawTable, found [][]int32, starts []int, width int) 
 }
 
 func encodeSparse(t *dataset.RawTable, found [][]int32, starts []int, width int) dataset.Samples {
-	most := t.Rows * t.Width()
-	x := &rows.Sparse{
-		Cols: width, Start: make([]int, 1, t.Rows+1), Index: make([]int32, 0, most), Value: make([]float64, 0, most),
-	}
+	x := rows.NewSparse(width)
+	x.Index, x.Value = make([]int32, 0, t.Rows*t.Width()), make([]float64, 0, t.Rows*t.Width())
 	for i := range t.Rows {
-		eachEntry(t, found, starts, i, func(feature int, value float64) {
-			x.Index, x.Value = append(x.Index, int32(feature)), append(x.Value, value)
-		})
-		x.Start = append(x.Start, len(x.Index))
+		eachEntry(t, found, starts, i, func(feature int, value float64) { x.Add(int32(feature), value) })
+		x.EndRow()
 	}
 	return dataset.NewVectors(rows.Set{Sparse: x})
 }

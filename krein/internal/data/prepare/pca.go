@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
@@ -146,10 +147,7 @@ func (c *centred) leading(ctx context.Context, count int) ([]float64, linalg.Mat
 	if err != nil {
 		return nil, linalg.Matrix{}, err
 	}
-	largest := make([]int, count)
-	for k := range largest {
-		largest[k] = width - 1 - k
-	}
+	largest := lists.Make(count, func(k int) int { return width - 1 - k })
 	slices.Reverse(values)
 	return values[:count], vectors.Take(largest, nil), nil
 }
@@ -206,10 +204,7 @@ func (p *PCA) Transform(ctx context.Context, data *dataset.Set) (*dataset.Set, e
 	if i, _, found := coordinates.NonFinite(); found {
 		return nil, fmt.Errorf("the components of row %d overflow: scale it as the training data was", i)
 	}
-	names := make([]string, p.Axes.Rows)
-	for k := range names {
-		names[k] = fmt.Sprint("component ", k+1)
-	}
+	names := lists.Make(p.Axes.Rows, func(k int) string { return fmt.Sprint("component ", k+1) })
 	return data.WithSamples(dataset.Dense(coordinates), names), nil
 }
 

@@ -19,8 +19,6 @@ import (
 // Target is the interval [Low, High] for each feature's range, or mean 0 and variance 1 if both are 0.
 type Target struct{ Low, High float64 }
 
-func (t Target) middle() float64 { return t.Low/2 + t.High/2 }
-
 func (t Target) String() string {
 	if t.Low == t.High {
 		return "standardised"
@@ -35,6 +33,11 @@ type Scaler struct {
 	Target  float64
 	Centres []float64
 	Spreads []float64
+}
+
+// newScaler returns a scaler that has measured no feature yet.
+func (t Target) newScaler(data *dataset.Set) Scaler {
+	return Scaler{Inputs: dataset.InputsOf(data), Name: t.String(), Target: t.Low/2 + t.High/2}
 }
 
 // features returns the rows to scale, unless they are sparse and would not fit densely.
@@ -57,7 +60,7 @@ func (s Scaler) Validate() error {
 
 // FitScaler measures the rows of positive weight.
 func FitScaler(ctx context.Context, t Target, data *dataset.Set) (Scaler, error) {
-	s := Scaler{Inputs: dataset.InputsOf(data), Name: t.String(), Target: t.middle()}
+	s := t.newScaler(data)
 	if err := data.CheckWeighted(); err != nil {
 		return s, err
 	}

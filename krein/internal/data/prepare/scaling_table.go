@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -28,7 +29,7 @@ func FitTableScaler(ctx context.Context, target Target, data *dataset.Set) (*Tab
 	if err != nil {
 		return nil, err
 	}
-	s := Scaler{Inputs: dataset.InputsOf(data), Name: target.String(), Target: target.middle()}
+	s := target.newScaler(data)
 	for j := range t.Columns {
 		centre, spread, err := target.measureColumn(ctx, &t.Columns[j], data)
 		if err != nil {
@@ -36,7 +37,7 @@ func FitTableScaler(ctx context.Context, target Target, data *dataset.Set) (*Tab
 		}
 		s.Centres, s.Spreads = append(s.Centres, centre), append(s.Spreads, spread)
 	}
-	return &TableScaler{s, textColumns(t)}, nil
+	return &TableScaler{s, lists.Map(t.Columns, func(c dataset.Column) bool { return c.IsText })}, nil
 }
 
 func (t Target) measureColumn(

@@ -21,7 +21,7 @@ func Select(data *dataset.Set, names []string, drop bool) (*Selection, error) {
 	if _, err := dataset.Features(data.Samples); err != nil && data.Table() == nil {
 		return nil, err
 	}
-	which, err := findColumns(data, names)
+	which, err := lists.TryMap(names, data.Directory().Find)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func Select(data *dataset.Set, names []string, drop bool) (*Selection, error) {
 		return nil, errors.New("a column is named twice: name each once")
 	}
 	if drop {
-		which = slices.DeleteFunc(lists.Span(0, data.Width()), func(j int) bool { return slices.Contains(which, j) })
+		which = lists.Where(data.Width(), func(j int) bool { return !slices.Contains(which, j) })
 	}
 	if len(which) == 0 {
 		return nil, errors.New("no column is left: keep at least one")

@@ -36,27 +36,6 @@ func trainingTable(ctx context.Context, data *dataset.Set, names []string) (*dat
 	if err != nil {
 		return nil, nil, err
 	}
-	which, err := findColumns(data, names)
+	which, err := lists.TryMap(names, data.Directory().Find)
 	return t, lists.SortedSet(which), err
-}
-
-func findColumns(data *dataset.Set, names []string) ([]int, error) {
-	directory, which := data.Directory(), make([]int, len(names))
-	for k, name := range names {
-		var err error
-		which[k], err = directory.Find(name)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return which, nil
-}
-
-// textColumns says which of the columns hold text.
-func textColumns(t *dataset.RawTable) []bool {
-	isText := make([]bool, t.Width())
-	for j, c := range t.Columns {
-		isText[j] = c.IsText
-	}
-	return isText
 }

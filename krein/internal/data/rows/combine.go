@@ -15,7 +15,7 @@ func (s Set) Columns(which []int) Set {
 	for k, j := range which {
 		places[int32(j)] = append(places[int32(j)], int32(k))
 	}
-	taken := &Sparse{Cols: len(which), Start: []int{0}}
+	taken := NewSparse(len(which))
 	for i := range s.Len() {
 		columns, _ := s.Sparse.Row(i)
 		for _, j := range columns {
@@ -26,7 +26,7 @@ func (s Set) Columns(which []int) Set {
 		for _, k := range row {
 			taken.Value = append(taken.Value, s.At(i, which[k]))
 		}
-		taken.Start = append(taken.Start, len(taken.Index))
+		taken.EndRow()
 	}
 	return Set{Sparse: taken}
 }
@@ -41,12 +41,11 @@ func (s Set) Append(other Set) Set {
 		}
 		return Set{Dense: joined}
 	}
-	joined := &Sparse{Cols: s.Width(), Start: []int{0}}
+	joined := NewSparse(s.Width())
 	for _, part := range []*Sparse{s.Sparse, other.Compress()} {
-		for i := range len(part.Start) - 1 {
-			index, value := part.Row(i)
-			joined.Index, joined.Value = append(joined.Index, index...), append(joined.Value, value...)
-			joined.Start = append(joined.Start, len(joined.Index))
+		for i := range part.Len() {
+			joined.AddAll(part.Row(i))
+			joined.EndRow()
 		}
 	}
 	return Set{Sparse: joined}

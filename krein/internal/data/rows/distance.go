@@ -16,8 +16,12 @@ func (s Set) SquaredDistance(i int, other Set, j int) float64 {
 	case other.Sparse != nil:
 		return mixedDistance(other.Sparse, j, s.Dense.Row(i))
 	}
-	sum, z := 0.0, other.Dense.Row(j)
-	for column, v := range s.Dense.Row(i) {
+	return SquaredDistance(s.Dense.Row(i), other.Dense.Row(j))
+}
+
+// SquaredDistance returns ‖x − z‖², summed in order.
+func SquaredDistance(x, z []float64) (sum float64) {
+	for column, v := range x {
 		difference := v - z[column]
 		sum += difference * difference
 	}

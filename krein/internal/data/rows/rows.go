@@ -21,6 +21,35 @@ func (s *Sparse) Row(i int) ([]int32, []float64) {
 	return s.Index[s.Start[i]:s.Start[i+1]], s.Value[s.Start[i]:s.Start[i+1]]
 }
 
+// NewSparse returns a matrix of no rows, to be built with Add and EndRow.
+func NewSparse(cols int) *Sparse { return &Sparse{Cols: cols, Start: []int{0}} }
+
+// Add appends an entry to the row being built, to the right of the others.
+func (s *Sparse) Add(column int32, value float64) {
+	s.Index, s.Value = append(s.Index, column), append(s.Value, value)
+}
+
+// AddAll is Add for several entries.
+func (s *Sparse) AddAll(columns []int32, values []float64) {
+	s.Index, s.Value = append(s.Index, columns...), append(s.Value, values...)
+}
+
+// EndRow finishes the row being built.
+func (s *Sparse) EndRow() { s.Start = append(s.Start, len(s.Index)) }
+
+// Len returns the number of rows.
+func (s *Sparse) Len() int { return len(s.Start) - 1 }
+
+// Take returns the given rows in the order given.
+func (s *Sparse) Take(which []int) *Sparse {
+	taken := NewSparse(s.Cols)
+	for _, i := range which {
+		taken.AddAll(s.Row(i))
+		taken.EndRow()
+	}
+	return taken
+}
+
 // Set is sparse when Sparse is not nil, and otherwise Dense. It is never changed once built.
 type Set struct {
 	Dense  linalg.Matrix
@@ -30,7 +59,7 @@ type Set struct {
 // Len returns the number of rows.
 func (s Set) Len() int {
 	if s.Sparse != nil {
-		return len(s.Sparse.Start) - 1
+		return s.Sparse.Len()
 	}
 	return s.Dense.Rows
 }
@@ -68,16 +97,6 @@ func (s Set) CopyRow(dst []float64, i int) {
 	}
 }
 
-// Range returns a view of rows [from, to).
-func (s Set) Range(from, to int) Set {
-	if s.Sparse == nil {
-		return Set{Dense: s.Dense.RowRange(from, to)}
-	}
-	view := *s.Sparse
-	view.Start = view.Start[from : to+1]
-	return Set{Sparse: &view}
-}
-
 // Matrix returns the rows densely: a view if they are stored so, and otherwise a new matrix.
 func (s Set) Matrix() linalg.Matrix {
 	if s.Sparse == nil {
@@ -98,14 +117,7 @@ func (s Set) Take(which []int) Set {
 	if s.Sparse == nil {
 		return Set{Dense: s.Dense.Take(which, nil)}
 	}
-	taken := &Sparse{Cols: s.Sparse.Cols, Start: make([]int, 1, len(which)+1)}
-	for _, i := range which {
-		index, value := s.Sparse.Row(i)
-		taken.Index = append(taken.Index, index...)
-		taken.Value = append(taken.Value, value...)
-		taken.Start = append(taken.Start, len(taken.Index))
-	}
-	return Set{Sparse: taken}
+	return Set{Sparse: s.Sparse.Take(which)}
 }
 
 // Widen returns the rows with columns of zeros added up to the given width.
@@ -128,15 +140,14 @@ func (s Set) Compress() *Sparse {
 	if s.Sparse != nil {
 		return s.Sparse
 	}
-	sparse := &Sparse{Cols: s.Width(), Start: make([]int, 1, s.Len()+1)}
+	sparse := NewSparse(s.Width())
 	for i := range s.Len() {
 		for j, v := range s.Dense.Row(i) {
 			if v != 0 {
-				sparse.Index = append(sparse.Index, int32(j))
-				sparse.Value = append(sparse.Value, v)
+				sparse.Add(int32(j), v)
 			}
 		}
-		sparse.Start = append(sparse.Start, len(sparse.Index))
+		sparse.EndRow()
 	}
 	return sparse
 }

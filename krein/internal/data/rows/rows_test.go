@@ -18,8 +18,8 @@ func TestSparseAndDenseRowsAgree(t *testing.T) {
 			"Take":      {s.Take([]int{1, 1}), []float64{0, 3, 0, 0, 3, 0}},
 			"Columns":   {s.Columns([]int{2, 0}), []float64{2, 1, 0, 0}},
 			"Widen":     {s.Widen(4), []float64{1, 0, 2, 0, 0, 3, 0, 0}},
-			"Transpose": {s.Range(1, 2).Transpose(), []float64{0, 3, 0}},
-			"Append":    {s.Range(1, 2).Append(sparse.Range(0, 1)), []float64{0, 3, 0, 1, 0, 2}},
+			"Transpose": {s.Take([]int{1}).Transpose(), []float64{0, 3, 0}},
+			"Append":    {s.Take([]int{1}).Append(sparse.Take([]int{0})), []float64{0, 3, 0, 1, 0, 2}},
 			"Minus":     {s.Minus([]float64{1, 1, 1}), []float64{0, -1, 1, -1, 2, -1}},
 		} {
 			if got := c.got.Matrix().Clone().Data; !slices.Equal(got, c.want) {

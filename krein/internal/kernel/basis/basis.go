@@ -141,23 +141,18 @@ func (b Basis) isRenamed(data *dataset.Set) bool {
 	return cols != nil
 }
 
-// blocks calls f with K(xᵢ, zⱼ) for consecutive rows of data, starting at row from. The calls run on every
+// EachBlock calls f with K(xᵢ, zⱼ) for consecutive rows of data, starting at row from. The calls run on every
 // core, in any order, and f may overwrite the block but not keep it.
-func (b Basis) blocks(ctx context.Context, data *dataset.Set, f func(from int, block linalg.Matrix) error) error {
+func (b Basis) EachBlock(ctx context.Context, data *dataset.Set, f func(from int, block linalg.Matrix) error) error {
 	source, err := b.Source(ctx, data)
 	if err != nil {
 		return err
 	}
 	const height = 96
 	n, cols := source.Dims()
-	count := parallel.Pieces(n, height)
-	buffers := make([][]float64, parallel.Workers(count))
-	return parallel.ForWorker(ctx, count, len(buffers), func(worker, k int) error {
-		if buffers[worker] == nil {
-			buffers[worker] = make([]float64, min(n, height)*cols)
-		}
-		from, to := k*height, min(n, (k+1)*height)
-		block := linalg.Wrap(to-from, cols, buffers[worker])
+	newBuffer := func() []float64 { return make([]float64, min(n, height)*cols) }
+	return parallel.RangesWith(ctx, n, height, newBuffer, func(buffer []float64, from, to int) error {
+		block := linalg.Wrap(to-from, cols, buffer)
 		if err := source.Fill(ctx, block, lists.Span(from, to)); err != nil {
 			return err
 		}
@@ -165,17 +160,12 @@ func (b Basis) blocks(ctx context.Context, data *dataset.Set, f func(from int, b
 	})
 }
 
-// EachBlock is blocks, for a model that is not a sum of the functions.
-func (b Basis) EachBlock(ctx context.Context, data *dataset.Set, f func(from int, block linalg.Matrix) error) error {
-	return b.blocks(ctx, data, f)
-}
-
 // Expand returns Σⱼ coefficients(c, j)·K(xᵢ, zⱼ) + intercepts[c] in row i, column c. Intercepts may be nil.
 func (b Basis) Expand(
 	ctx context.Context, data *dataset.Set, coefficients linalg.Matrix, intercepts []float64,
 ) (linalg.Matrix, error) {
 	sums := linalg.New(data.Len(), coefficients.Rows)
-	return sums, b.blocks(ctx, data, func(from int, block linalg.Matrix) error {
+	return sums, b.EachBlock(ctx, data, func(from int, block linalg.Matrix) error {
 		part := sums.RowRange(from, from+block.Rows)
 		for i := range part.Rows {
 			copy(part.Row(i), intercepts)

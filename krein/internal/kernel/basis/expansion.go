@@ -65,7 +65,7 @@ func (e Expansion) Evaluate(ctx context.Context, data *dataset.Set) (linalg.Matr
 		return linalg.Matrix{}, err
 	}
 	sums := linalg.New(data.Len(), len(e.Biases))
-	return sums, e.Basis.blocks(ctx, data, func(first int, block linalg.Matrix) error {
+	return sums, e.Basis.EachBlock(ctx, data, func(first int, block linalg.Matrix) error {
 		e.sum(sums.RowRange(first, first+block.Rows), block)
 		return nil
 	})
@@ -86,7 +86,7 @@ func (e Expansion) EachBlock(
 	outputs := len(e.Biases)
 	height := min(data.Len(), 96, max(1, mostValues/outputs))
 	buffers := sync.Pool{New: func() any { return new(linalg.New(height, outputs)) }}
-	return e.Basis.blocks(ctx, data, func(first int, block linalg.Matrix) error {
+	return e.Basis.EachBlock(ctx, data, func(first int, block linalg.Matrix) error {
 		buffer := buffers.Get().(*linalg.Matrix)
 		defer buffers.Put(buffer)
 		for from := 0; from < block.Rows; from += height {
@@ -113,9 +113,8 @@ func (e Expansion) sum(dst, block linalg.Matrix) {
 	var scratch []float64
 	from := 0
 	for _, b := range e.Bands {
-		size, to := block.Rows*len(b.Outputs), from+b.Coefficients.Cols
-		scratch = slices.Grow(scratch[:0], size)
-		part := linalg.Wrap(block.Rows, len(b.Outputs), scratch[:size])
+		to := from + b.Coefficients.Cols
+		part := linalg.Wrap(block.Rows, len(b.Outputs), lists.Resize(&scratch, block.Rows*len(b.Outputs)))
 		columns := block.Slice(0, block.Rows, from, to)
 		linalg.MulSerial(part, 1, columns, linalg.NoTrans, b.Coefficients, linalg.Trans, 0)
 		for i := range part.Rows {
@@ -163,7 +162,7 @@ func (e Expansion) Coefficients() rows.Set {
 			m.Value[len(m.Value)-1] += next.beta
 			continue
 		}
-		m.Index, m.Value = append(m.Index, int32(next.output)), append(m.Value, next.beta)
+		m.Add(int32(next.output), next.beta)
 		m.Start[next.row+1]++
 	}
 	for i := range e.TrainingRows {

@@ -6,6 +6,9 @@ import (
 	"math"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
@@ -18,11 +21,9 @@ const (
 	Normalised Kind = "normalised" // k(x, z)/√(k(x, x)·k(z, z))
 )
 
-type scaledNode struct{}
+type scaledNode struct{ oneParam }
 
-func (scaledNode) Arity(Kernel) (params, parts int) { return 1, 1 }
-func (scaledNode) Validate(Kernel) error            { return nil }
-func (scaledNode) Describe(k Kernel) string         { return fmt.Sprintf("%g × %v", k.Params[0], k.Parts[0]) }
+func (scaledNode) Describe(k Kernel) string { return fmt.Sprintf("%g × %v", k.Params[0], k.Parts[0]) }
 func (scaledNode) linearFactor(k Kernel) float64 {
 	return max(0, k.Params[0]) * k.Parts[0].LinearFactor()
 }
@@ -31,18 +32,12 @@ func (scaledNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error
 	return k.Transform(ctx, x, z, affine(k.Params[0], 0))
 }
 
-type normalisedNode struct{}
+type normalisedNode struct{ onePart }
 
-func (normalisedNode) Arity(Kernel) (params, parts int) { return 0, 1 }
-func (normalisedNode) Validate(Kernel) error            { return nil }
-func (normalisedNode) Describe(k Kernel) string         { return fmt.Sprint("normalised ", k.Parts[0]) }
+func (normalisedNode) Describe(k Kernel) string { return fmt.Sprint("normalised ", k.Parts[0]) }
 
 func (normalisedNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {
-	inner, err := k.bindWithLengths(ctx, x, z)
-	if err != nil {
-		return nil, err
-	}
-	return transforming(inner, normalise), nil
+	return k.transformWithLengths(ctx, x, z, normalise)
 }
 
 func normalise(row []float64, a float64, b []float64) {
@@ -64,23 +59,12 @@ func (n combinedNode) Describe(k Kernel) string {
 	if n.product {
 		operator = " × "
 	}
-	names := make([]string, len(k.Parts))
-	for i, part := range k.Parts {
-		names[i] = part.String()
-	}
-	return "(" + strings.Join(names, operator) + ")"
+	return "(" + strings.Join(lists.Map(k.Parts, Kernel.String), operator) + ")"
 }
 
 func (n combinedNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {
-	terms := make([]Term, len(k.Parts))
-	for i, part := range k.Parts {
-		term, err := part.bind(ctx, x, z)
-		if err != nil {
-			return nil, err
-		}
-		terms[i] = term
-	}
-	return combined{terms, n.product}, nil
+	terms, err := lists.TryMap(k.Parts, func(part Kernel) (Term, error) { return part.bind(ctx, x, z) })
+	return combined{terms, n.product}, err
 }
 
 // combined is the sum or the product of its parts.
@@ -90,12 +74,10 @@ type combined struct {
 }
 
 func (c combined) merge(dst, src []float64) {
-	if !c.product {
+	if c.product {
+		floats.Mul(dst, src)
+	} else {
 		simd.Axpy(1, src, dst)
-		return
-	}
-	for j, v := range src {
-		dst[j] *= v
 	}
 }
 
@@ -123,9 +105,5 @@ func (c combined) self() (left, right []float64) {
 }
 
 func (c combined) columns(cols []int) Term {
-	parts := make([]Term, len(c.parts))
-	for i, part := range c.parts {
-		parts[i] = part.columns(cols)
-	}
-	return combined{parts, c.product}
+	return combined{lists.Map(c.parts, func(part Term) Term { return part.columns(cols) }), c.product}
 }

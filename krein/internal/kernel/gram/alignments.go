@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/pairwise"
@@ -95,8 +97,6 @@ func (n editSimilarityNode) compare(ctx context.Context, k Kernel, dst linalg.Ma
 }
 
 func (editSimilarityNode) self(_ context.Context, _ Kernel, dst []float64, _ Samples) error {
-	for i := range dst {
-		dst[i] = 1
-	}
+	floats.AddConst(1, dst)
 	return nil
 }

@@ -8,9 +8,8 @@ import (
 // ArcCosine is Cho and Saul's kernel ‖x‖ⁿ‖z‖ⁿ·Jₙ(θ)/π, with the degree n in Params.
 const ArcCosine Kind = "arc-cosine"
 
-type arcCosineNode struct{}
+type arcCosineNode struct{ oneParam }
 
-func (arcCosineNode) Arity(Kernel) (params, parts int) { return 1, 1 }
 func (arcCosineNode) Describe(k Kernel) string {
 	return k.DescribeOver("arc-cosine(degree %g)", k.Params[0])
 }
@@ -21,16 +20,12 @@ func (arcCosineNode) Validate(k Kernel) error {
 }
 
 func (arcCosineNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {
-	inner, err := k.bindWithLengths(ctx, x, z)
-	if err != nil {
-		return nil, err
-	}
 	degree := int(k.Params[0])
-	return transforming(inner, func(row []float64, a float64, b []float64) {
+	return k.transformWithLengths(ctx, x, z, func(row []float64, a float64, b []float64) {
 		for j, v := range row {
 			row[j] = power(math.Sqrt(a*b[j]), degree) * angular(degree, cosine(v, a, b[j]))
 		}
-	}), nil
+	})
 }
 
 // angular returns Jₙ(θ)/π for c = cos θ.

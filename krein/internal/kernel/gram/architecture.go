@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
@@ -62,10 +61,4 @@ func (k Kernel) validateVariances() error {
 // validateInnermost returns an error unless k lies directly on the features.
 func (k Kernel) validateInnermost() error {
 	return k.Require(k.Parts[0].Kind == Linear, "the features themselves, so it can only be the innermost layer")
-}
-
-// sameVectors reports whether both sides are one set, so that what is prepared for one serves for the other.
-func sameVectors(x, z Samples) bool {
-	vectors, ok := x.(*dataset.Vectors)
-	return ok && z == Samples(vectors)
 }

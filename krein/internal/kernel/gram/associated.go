@@ -14,10 +14,9 @@ import (
 // Associated is K̄ of the Network or FanIn kernel in Parts.
 const Associated Kind = "associated"
 
-type associatedNode struct{}
+type associatedNode struct{ onePart }
 
-func (associatedNode) Arity(Kernel) (params, parts int) { return 0, 1 }
-func (associatedNode) Describe(k Kernel) string         { return fmt.Sprint("associated ", k.Parts[0]) }
+func (associatedNode) Describe(k Kernel) string { return fmt.Sprint("associated ", k.Parts[0]) }
 
 func (associatedNode) Validate(k Kernel) error {
 	return k.Require(k.Parts[0].Kind == Network || k.Parts[0].Kind == FanIn, "the kernel of an architecture")
@@ -39,11 +38,7 @@ func (associatedNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, e
 		return nil, fmt.Errorf("the %v has no associated kernel: %w", k, noSeries)
 	}
 	k.Arch = &arch
-	inner, err := k.bind(ctx, x, z)
-	if err != nil {
-		return nil, err
-	}
-	return transforming(inner, requireFiniteLengths), nil
+	return k.Wrap(Associated).Transform(ctx, x, z, requireFiniteLengths)
 }
 
 func (associatedNode) divergenceRemedy() string {

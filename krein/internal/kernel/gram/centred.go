@@ -30,10 +30,9 @@ type Centre struct {
 	known map[any]float64 `digest:"-"` // Means by sampleKey
 }
 
-type centredNode struct{}
+type centredNode struct{ onePart }
 
-func (centredNode) Arity(Kernel) (params, parts int) { return 0, 1 }
-func (centredNode) Describe(k Kernel) string         { return fmt.Sprint("double-centred ", k.Parts[0]) }
+func (centredNode) Describe(k Kernel) string { return fmt.Sprint("double-centred ", k.Parts[0]) }
 
 func (centredNode) Validate(k Kernel) error {
 	c := k.Centre
@@ -64,11 +63,9 @@ func (centredNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, erro
 	if err != nil {
 		return nil, err
 	}
-	left, err := k.Centre.meansOf(ctx, k.Parts[0], x)
-	right := left
-	if err == nil && x != z {
-		right, err = k.Centre.meansOf(ctx, k.Parts[0], z)
-	}
+	left, right, err := tryOnBoth(x, z, func(side Samples) ([]float64, error) {
+		return k.Centre.meansOf(ctx, k.Parts[0], side)
+	})
 	return centred{distances, left, right, simd.Dot(k.Centre.Shares, k.Centre.Means)}, err
 }
 

@@ -29,13 +29,7 @@ func (customNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error
 	return Pairwise(ctx, k.F, copyRows(left), copyRows(right))
 }
 
-func copyRows(x rows.Set) [][]float64 {
-	m, copies := x.Matrix().Clone(), make([][]float64, x.Len())
-	for i := range copies {
-		copies[i] = m.Row(i)
-	}
-	return copies
-}
+func copyRows(x rows.Set) [][]float64 { return lists.Make(x.Len(), x.Matrix().Clone().Row) }
 
 // pairFunction calls a function on each pair of samples.
 type pairFunction[T any] struct {

@@ -13,16 +13,10 @@ const (
 	DistanceLaplace  Kind = "distance-laplace"  // exp(−γd)
 )
 
-type decayNode struct{ laplace bool }
-
-func (decayNode) Arity(Kernel) (params, parts int) { return 1, 1 }
-func (decayNode) Validate(k Kernel) error          { return k.Require(k.Params[0] > 0, "gamma above 0") }
+type decayNode struct{ exponential }
 
 func (n decayNode) Describe(k Kernel) string {
-	if n.laplace {
-		return fmt.Sprintf("Laplace(γ = %.6g) of %v", k.Params[0], k.Parts[0])
-	}
-	return fmt.Sprintf("Gaussian(γ = %.6g) of %v", k.Params[0], k.Parts[0])
+	return fmt.Sprint(n.name(k, "Gaussian"), " of ", k.Parts[0])
 }
 
 func (decayNode) saturationRemedy() string {

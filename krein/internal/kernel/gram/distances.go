@@ -11,8 +11,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
+	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/pairwise"
 )
@@ -49,14 +51,25 @@ func onBoth[T any](x, z Samples, convert func(Samples) T) (left, right T) {
 	return left, convert(z)
 }
 
+// tryOnBoth is onBoth for a conversion that can fail.
+func tryOnBoth[T any](x, z Samples, convert func(Samples) (T, error)) (left, right T, err error) {
+	left, err = convert(x)
+	if x == z || err != nil {
+		return left, left, err
+	}
+	right, err = convert(z)
+	return left, right, err
+}
+
+// onFeatures is tryOnBoth for samples that are known to be vectors.
+func onFeatures[T any](x, z Samples, convert func(rows.Set) (T, error)) (left, right T, err error) {
+	return tryOnBoth(x, z, func(side Samples) (T, error) { return convert(side.(*dataset.Vectors).Rows) })
+}
+
 func texts(x Samples) []string { return x.(*dataset.Strings).Items }
 
 func entriesOf(matrices []linalg.Matrix) [][]float64 {
-	entries := make([][]float64, len(matrices))
-	for i, m := range matrices {
-		entries[i] = m.Data[:m.Rows*m.Cols]
-	}
-	return entries
+	return lists.Map(matrices, func(m linalg.Matrix) []float64 { return m.Data[:m.Rows*m.Cols] })
 }
 
 // dense views m as gonum's type.
@@ -191,20 +204,13 @@ func (euclideanNode) compare(ctx context.Context, _ Kernel, dst linalg.Matrix, x
 	if series, ok := x.(*dataset.Series); ok {
 		left, right := entriesOf(series.Items), entriesOf(z.(*dataset.Series).Items)
 		return fillPairs(ctx, dst, x == z, true, func(i, j int) float64 {
-			return math.Sqrt(squaredDistance(left[i], right[j]))
+			return math.Sqrt(rows.SquaredDistance(left[i], right[j]))
 		})
 	}
 	left, right := x.(*dataset.Vectors).Rows, z.(*dataset.Vectors).Rows
 	return fillPairs(ctx, dst, x == z, true, func(i, j int) float64 {
 		return math.Sqrt(left.SquaredDistance(i, right, j))
 	})
-}
-
-func squaredDistance(x, z []float64) (sum float64) {
-	for t, v := range x {
-		sum += (v - z[t]) * (v - z[t])
-	}
-	return sum
 }
 
 type distanceMatrixNode struct{ leaf }

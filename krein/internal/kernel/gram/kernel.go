@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/pairwise"
 )
@@ -101,15 +101,9 @@ func (k Kernel) Over(inner Kernel) (Kernel, error) {
 		return k, fmt.Errorf("%s is not a function of inner products, so it can only be the innermost layer",
 			k.Phrase())
 	}
-	k.Parts, k.Name = slices.Clone(k.Parts), ""
-	for i, part := range k.Parts {
-		var err error
-		k.Parts[i], err = part.Over(inner)
-		if err != nil {
-			return k, err
-		}
-	}
-	return k, nil
+	parts, err := lists.TryMap(k.Parts, func(part Kernel) (Kernel, error) { return part.Over(inner) })
+	k.Parts, k.Name = parts, ""
+	return k, err
 }
 
 // Closure returns the name of a user's function that the kernel is built on, if there is one.

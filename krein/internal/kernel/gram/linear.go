@@ -3,6 +3,7 @@ package gram
 import (
 	"context"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -64,10 +65,5 @@ func (d dot) columns(cols []int) Term {
 }
 
 func squaredNorms(x rows.Set) []float64 {
-	norms := make([]float64, x.Len())
-	for i := range norms {
-		row := x.Stored(i)
-		norms[i] = simd.Dot(row, row)
-	}
-	return norms
+	return lists.Make(x.Len(), func(i int) float64 { return simd.Dot(x.Stored(i), x.Stored(i)) })
 }

@@ -26,6 +26,7 @@ type measure interface {
 
 // similarity is a measure that is not a distance, and so need not give 0 for a sample and itself.
 type similarity interface {
+	// self sets dst, which starts as zeros, to k(xᵢ, xᵢ).
 	self(ctx context.Context, k Kernel, dst []float64, x Samples) error
 }
 
@@ -38,11 +39,7 @@ func (k Kernel) OnDemand() Kernel {
 
 // everywhere returns a copy of k's tree after a change to each node.
 func (k Kernel) everywhere(change func(*Kernel)) Kernel {
-	parts := k.Parts
-	k.Parts = nil
-	for _, part := range parts {
-		k.Parts = append(k.Parts, part.everywhere(change))
-	}
+	k.Parts = lists.Map(k.Parts, func(part Kernel) Kernel { return part.everywhere(change) })
 	change(&k)
 	return k
 }
@@ -66,11 +63,7 @@ func (k Kernel) bindMeasure(ctx context.Context, x, z Samples) (Term, error) {
 	if err := k.checkMeasure(x, z); err != nil {
 		return nil, err
 	}
-	left, err := k.selfMeasures(ctx, x)
-	right := left
-	if err == nil && x != z {
-		right, err = k.selfMeasures(ctx, z)
-	}
+	left, right, err := tryOnBoth(x, z, func(side Samples) ([]float64, error) { return k.selfMeasures(ctx, side) })
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +90,11 @@ func Matrix(ctx context.Context, k Kernel, x, z Samples) (linalg.Matrix, error) 
 		}
 		return k.measureAll(ctx, x, z)
 	}
+	return bindWhole(ctx, k, x, z)
+}
+
+// bindWhole is Matrix through Bind.
+func bindWhole(ctx context.Context, k Kernel, x, z Samples) (linalg.Matrix, error) {
 	source, err := Bind(ctx, k, x, z)
 	if err != nil {
 		return linalg.Matrix{}, err

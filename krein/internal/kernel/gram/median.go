@@ -1,12 +1,12 @@
 package gram
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
+	"github.com/kreinlab/kreinlab/krein/internal/data/prepare"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
@@ -16,9 +16,8 @@ const OverMedian Kind = "over-median"
 // medianRows bounds the rows whose pairs give the median.
 const medianRows = 1000
 
-type overMedianNode struct{}
+type overMedianNode struct{ oneParam }
 
-func (overMedianNode) Arity(Kernel) (params, parts int) { return 1, 1 }
 func (overMedianNode) Validate(k Kernel) error {
 	return k.Require(k.Params[0] >= 0, "a median above 0")
 }
@@ -56,11 +55,7 @@ func Median(ctx context.Context, distance Kernel, data *dataset.Set, most int) (
 	most = min(most, medianRows)
 	return RememberWeighted([2]any{"median", most}, distance, data, func() (float64, error) {
 		samples, shares := referenceRows(distance, data, most)
-		source, err := Bind(ctx, distance, samples, samples)
-		if err != nil {
-			return 0, err
-		}
-		m, err := source.whole(ctx, true)
+		m, err := bindWhole(ctx, distance, samples, samples)
 		if err != nil {
 			return 0, err
 		}
@@ -76,29 +71,17 @@ func Median(ctx context.Context, distance Kernel, data *dataset.Set, most int) (
 // weightedMedian returns the median of the positive entries below m's diagonal, or 0 if there are none. Where half the
 // weight lies on each side of a gap, it takes the middle of the gap.
 func weightedMedian(m linalg.Matrix, shares []float64) float64 {
-	type pair struct{ distance, weight float64 }
-	var pairs []pair
+	var pairs []prepare.Weighted
 	half := 0.0
 	for i := range m.Rows {
 		for j, d := range m.Row(i)[:i] {
 			weight := shares[i] * shares[j]
 			if d > 0 && weight > 0 {
-				pairs = append(pairs, pair{d, weight})
+				pairs = append(pairs, prepare.Weighted{Value: d, Weight: weight})
 				half += weight / 2
 			}
 		}
 	}
-	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.distance, b.distance) })
-	const rounding = 1e-9
-	below := 0.0
-	for at, p := range pairs {
-		below += p.weight
-		if below > half*(1+rounding) {
-			return p.distance
-		}
-		if below >= half*(1-rounding) {
-			return p.distance/2 + pairs[at+1].distance/2
-		}
-	}
-	return 0
+	slices.SortFunc(pairs, prepare.ByValue)
+	return prepare.WeightedMedian(pairs, half, 1e-9*half)
 }

@@ -12,10 +12,9 @@ const (
 	FanIn   Kind = "fan-in"  // the same under the metric 1/fan-in
 )
 
-type fanInNode struct{}
+type fanInNode struct{ onePart }
 
-func (fanInNode) Arity(Kernel) (params, parts int) { return 0, 1 }
-func (fanInNode) Describe(k Kernel) string         { return k.DescribeOver("%s kernel(%v)", k.Kind, k.Arch) }
+func (fanInNode) Describe(k Kernel) string { return k.DescribeOver("%s kernel(%v)", k.Kind, k.Arch) }
 
 func (fanInNode) Validate(k Kernel) error {
 	if err := k.validateArch(); err != nil {

@@ -34,7 +34,7 @@ var Nodes = map[Kind]Node{
 	Precomputed: precomputedNode{},
 	Custom:      customNode{},
 	RBF:         radialNode{},
-	Laplace:     radialNode{laplace: true},
+	Laplace:     radialNode{exponential{laplace: true}},
 	Polynomial:  polynomialNode{},
 	Sigmoid:     sigmoidNode{},
 	ArcCosine:   arcCosineNode{},
@@ -58,7 +58,7 @@ var Nodes = map[Kind]Node{
 	CustomDistance:   customDistanceNode{},
 	OverMedian:       overMedianNode{},
 	DistanceGaussian: decayNode{},
-	DistanceLaplace:  decayNode{laplace: true},
+	DistanceLaplace:  decayNode{exponential{laplace: true}},
 	DoubleCentred:    centredNode{},
 	LocalAlignment:   alignmentNode{name: "local alignment"},
 	GlobalAlignment:  alignmentNode{name: "global alignment"},
@@ -108,6 +108,16 @@ type leaf struct{}
 func (leaf) Arity(Kernel) (params, parts int) { return 0, 0 }
 func (leaf) Validate(Kernel) error            { return nil }
 func (leaf) Describe(k Kernel) string         { return string(k.Kind) }
+
+// onePart is embedded in a Node that transforms one kernel, and has no parameters unless the Node says otherwise.
+type onePart struct{ leaf }
+
+func (onePart) Arity(Kernel) (params, parts int) { return 0, 1 }
+
+// oneParam is onePart with one parameter.
+type oneParam struct{ leaf }
+
+func (oneParam) Arity(Kernel) (params, parts int) { return 1, 1 }
 
 // bind returns the Term of a kernel that has passed Check.
 func (k Kernel) bind(ctx context.Context, x, z Samples) (Term, error) {

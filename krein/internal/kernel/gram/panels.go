@@ -23,7 +23,7 @@ type panelDot struct {
 // a feature that one sample has is likely enough to be found in another.
 func suitsPanels(z *rows.Sparse) bool {
 	const mostEntries, leastOverlap = 1 << 25, 0.03
-	n := len(z.Start) - 1
+	n := z.Len()
 	if float64(n+panelCols)*float64(z.Cols) > mostEntries {
 		return false
 	}
@@ -36,7 +36,7 @@ func suitsPanels(z *rows.Sparse) bool {
 }
 
 func toPanels(z *rows.Sparse) [][panelCols]float64 {
-	n := len(z.Start) - 1
+	n := z.Len()
 	panels := make([][panelCols]float64, parallel.Pieces(n, panelCols)*z.Cols)
 	for j := range n {
 		features, values := z.Row(j)
@@ -65,7 +65,7 @@ func (d panelDot) fill(_ context.Context, dst linalg.Matrix, rows []int, c0 int)
 }
 
 func (d panelDot) columns(cols []int) Term {
-	d.z, d.right = rows.Set{Sparse: d.z}.Take(cols).Sparse, take(d.right, cols)
+	d.z, d.right = d.z.Take(cols), take(d.right, cols)
 	d.panels = toPanels(d.z)
 	return d
 }

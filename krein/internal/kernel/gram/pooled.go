@@ -68,9 +68,9 @@ func (t *pairTable) add(ctx context.Context, k Kernel, all Samples, missing []in
 	if len(missing) == 0 {
 		return nil
 	}
-	rest := slices.DeleteFunc(lists.Span(0, all.Len()), func(i int) bool {
+	rest := lists.Where(all.Len(), func(i int) bool {
 		_, isMissing := slices.BinarySearch(missing, i)
-		return isMissing || t.has(i)
+		return !isMissing && !t.has(i)
 	})
 	added := all.Take(missing)
 	among, err := k.measureAll(ctx, added, added)

@@ -2,6 +2,7 @@ package gram
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,17 +18,25 @@ const (
 	Laplace Kind = "laplace" // exp(−γd)
 )
 
-type radialNode struct{ laplace bool }
-
-func (radialNode) Arity(Kernel) (params, parts int) { return 1, 1 }
-func (radialNode) Validate(k Kernel) error          { return k.Require(k.Params[0] > 0, "gamma above 0") }
-
-func (n radialNode) Describe(k Kernel) string {
-	if n.laplace {
-		return k.DescribeOver("Laplace(γ = %.6g)", k.Params[0])
-	}
-	return k.DescribeOver("RBF(γ = %.6g)", k.Params[0])
+// exponential is embedded in a Node that is exp(−γd²) of some distance d, or with laplace exp(−γd).
+type exponential struct {
+	oneParam
+	laplace bool
 }
+
+func (exponential) Validate(k Kernel) error { return k.Require(k.Params[0] > 0, "gamma above 0") }
+
+// name gives the formula's name with γ, given what the squared form is called.
+func (n exponential) name(k Kernel, name string) string {
+	if n.laplace {
+		name = "Laplace"
+	}
+	return fmt.Sprintf("%s(γ = %.6g)", name, k.Params[0])
+}
+
+type radialNode struct{ exponential }
+
+func (n radialNode) Describe(k Kernel) string { return k.DescribeOver("%s", n.name(k, "RBF")) }
 
 // Bind works from the feature vectors where there are any, since they allow exact distances.
 func (n radialNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {

@@ -3,6 +3,7 @@ package gram
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
@@ -95,9 +96,8 @@ func compose(outer, inner []int) []int {
 	if inner == nil {
 		return outer
 	}
-	composed := make([]int, len(inner))
-	for k, i := range inner {
-		composed[k] = pick(outer, i)
+	if outer == nil {
+		return slices.Clone(inner)
 	}
-	return composed
+	return lists.Pick(outer, inner)
 }

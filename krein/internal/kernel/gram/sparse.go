@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -43,26 +44,24 @@ func (d sparseDot) fill(_ context.Context, dst linalg.Matrix, rows []int, c0 int
 }
 
 func (d sparseDot) columns(cols []int) Term {
-	d.z, d.right = rows.Set{Sparse: d.z}.Take(cols).Sparse, take(d.right, cols)
+	d.z, d.right = d.z.Take(cols), take(d.right, cols)
 	d.byFeature = indexByFeature(d.z)
 	return d
 }
 
 // usedFeatures renumbers the features that z uses from 0 and drops the rest, which add nothing to ⟨x, z⟩.
 func usedFeatures(x, z *rows.Sparse) (*rows.Sparse, *rows.Sparse) {
-	used := slices.Clone(z.Index)
-	slices.Sort(used)
-	used = slices.Compact(used)
+	used := lists.SortedSet(z.Index)
 	renumber := func(s *rows.Sparse) *rows.Sparse {
-		kept := &rows.Sparse{Cols: len(used), Start: []int{0}}
-		for i := range len(s.Start) - 1 {
+		kept := rows.NewSparse(len(used))
+		for i := range s.Len() {
 			features, values := s.Row(i)
 			for k, feature := range features {
 				if at, found := slices.BinarySearch(used, feature); found {
-					kept.Index, kept.Value = append(kept.Index, int32(at)), append(kept.Value, values[k])
+					kept.Add(int32(at), values[k])
 				}
 			}
-			kept.Start = append(kept.Start, len(kept.Index))
+			kept.EndRow()
 		}
 		return kept
 	}

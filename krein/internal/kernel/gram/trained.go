@@ -6,6 +6,8 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // The kernels of a trained network, Net.
@@ -50,10 +52,9 @@ func (hiddenNode) features(ctx context.Context, k Kernel, xs, zs Samples) (left,
 	if err := limit.Check(ctx, bytes, "the hidden layer", "use fewer rows"); err != nil {
 		return left, right, err
 	}
-	if left.Dense, err = k.Net.Units(ctx, x, depth); err != nil {
-		return left, right, err
-	}
-	right.Dense, err = k.Net.Units(ctx, z, depth)
+	left.Dense, right.Dense, err = onFeatures(xs, zs, func(side rows.Set) (linalg.Matrix, error) {
+		return k.Net.Units(ctx, side, depth)
+	})
 	return left, right, err
 }
 
@@ -72,15 +73,11 @@ func (tangentNode) Bind(ctx context.Context, k Kernel, xs, zs Samples) (Term, er
 	if err := limit.Check(ctx, bytes, "the tangent kernel", "use fewer rows"); err != nil {
 		return nil, err
 	}
-	lefts, err := k.Net.Jacobians(ctx, x)
+	lefts, rights, err := onFeatures(xs, zs, func(side rows.Set) ([]neural.Jacobian, error) {
+		return k.Net.Jacobians(ctx, side)
+	})
 	if err != nil {
 		return nil, err
-	}
-	rights := lefts
-	if !sameVectors(xs, zs) {
-		if rights, err = k.Net.Jacobians(ctx, z); err != nil {
-			return nil, err
-		}
 	}
 	var terms []Term
 	outputs := float64(k.Net.Outputs())

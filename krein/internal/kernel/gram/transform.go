@@ -60,22 +60,22 @@ func (k Kernel) Transform(ctx context.Context, x, z Samples, f transform) (Term,
 	return transforming(inner, f), nil
 }
 
-// bindWithLengths binds the one kernel in k.Parts, and refuses it if it gives some sample no real length.
-func (k Kernel) bindWithLengths(ctx context.Context, x, z Samples) (Term, error) {
+// transformWithLengths is Transform, but refuses an inner kernel that gives some sample no real length.
+func (k Kernel) transformWithLengths(ctx context.Context, x, z Samples, f transform) (transformed, error) {
 	inner, err := k.Parts[0].bind(ctx, x, z)
 	if err != nil {
-		return nil, err
+		return transformed{}, err
 	}
-	left, right := inner.self()
-	for _, side := range [][]float64{left, right} {
+	t := transforming(inner, f)
+	for _, side := range [][]float64{t.left, t.right} {
 		for i, v := range side {
 			if !(v >= 0) || math.IsInf(v, 1) {
-				return nil, fmt.Errorf("%s needs √k(x, x) of the kernel inside it, but k(x, x) = %.3g for sample %d: "+
+				return t, fmt.Errorf("%s needs √k(x, x) of the kernel inside it, but k(x, x) = %.3g for sample %d: "+
 					"scale the features, or put a definite kernel inside", k.Phrase(), v, i)
 			}
 		}
 	}
-	return inner, nil
+	return t, nil
 }
 
 // step is k ← apply(scale·k + shift).

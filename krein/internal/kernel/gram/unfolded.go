@@ -61,12 +61,7 @@ func (k Kernel) bindUnfolded(ctx context.Context, graph *neural.Graph, x, z Samp
 		return nil, err
 	}
 	t.cols = lists.Span(0, z.Len())
-	if t.left, err = t.diagonal(ctx, t.x); err != nil {
-		return nil, err
-	}
-	if t.right = t.left; !sameVectors(x, z) {
-		t.right, err = t.diagonal(ctx, t.z)
-	}
+	t.left, t.right, err = onFeatures(x, z, func(side rows.Set) ([]float64, error) { return t.diagonal(ctx, side) })
 	return t, err
 }
 

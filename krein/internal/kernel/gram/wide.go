@@ -49,12 +49,58 @@ func hasPositions(a *neural.Arch) bool {
 	return notDense != nil && a.MostPositions() > 1
 }
 
-// wanted returns the entries of Θ or of K, whichever the kernel is.
-func (n wideNode) wanted(m neural.Moments) []float64 {
-	if n.tangent {
-		return m.Theta.Data
+// wideKernel is what the Terms on vectors and on images have in common.
+type wideKernel struct {
+	wideNode
+	kernel Kernel
+	rule   neural.WideRule
+	traces [2][]trace // of the left side and of the right
+	diagonals
+}
+
+// apply sets row to the kernel's entries, given the moments of the input.
+func (w wideKernel) apply(row []float64, m neural.Moments, activate func(activation.Func, neural.Moments)) {
+	under := neural.Limit{WeightVariance: w.kernel.Params[0], BiasVariance: w.kernel.Params[1], Activate: activate}
+	m = w.rule.Apply(under, m).MeanOverPositions()
+	if w.tangent {
+		copy(row, m.Theta.Data)
+	} else {
+		copy(row, m.K.Data)
 	}
-	return m.K.Data
+}
+
+func (w wideKernel) withColumns(cols []int) wideKernel {
+	w.traces[1], w.right = lists.Pick(w.traces[1], cols), take(w.right, cols)
+	return w
+}
+
+// traceEach returns the traces of n samples, and the kernel's diagonal. follow fills in one sample's share of both.
+func traceEach(ctx context.Context, n int, follow func(t *trace, entry []float64) error) ([]trace, []float64, error) {
+	traces, diagonal := make([]trace, n), make([]float64, n)
+	var kept atomic.Int64 // numbers so far: how many a sample needs is known only once they are computed
+	return traces, diagonal, parallel.For(ctx, n, func(i int) error {
+		t := &traces[i]
+		t.sample = i
+		err := follow(t, diagonal[i:i+1])
+		size := len(t.variances)
+		for _, u := range t.marginals {
+			size += u.size()
+		}
+		bytes := limit.Floats(int(kept.Add(int64(size))))
+		return cmp.Or(err, limit.Check(ctx, bytes, "the kernel's quadrature", "take fewer rows at a time"))
+	})
+}
+
+// addMarginal appends to a trace. The place, such as "in layer", and its number are for the error.
+func (w wideKernel) addMarginal(t *trace, f activation.Func, variance float64, place string, number int) error {
+	u, ok := newMarginal(f, variance, w.tangent)
+	t.marginals = append(t.marginals, u)
+	if ok {
+		return nil
+	}
+	return fmt.Errorf("%s: %v is too rough for quadrature at the variance %.3g that sample %d has %s %d: "+
+		"standardise the features, lower the variances, or use ReLU or erf, which have closed forms",
+		w.kernel.Phrase(), f, variance, t.sample, place, number)
 }
 
 // wide is the NNGP or neural tangent kernel of an architecture whose hidden widths grow without bound.
@@ -64,37 +110,34 @@ func (n wideNode) wanted(m neural.Moments) []float64 {
 //
 // where u and v are normal with covariance Σ. The layers' rules give Σ, and wide takes the expectations.
 type wide struct {
-	wideNode
-	kernel      Kernel
-	rule        neural.WideRule
-	inner       Term
-	samples     [2]Samples
-	left, right []trace
-	diagonals   diagonals
+	wideKernel
+	inner   Term
+	samples [2]Samples
 }
 
-// trace is what one sample gives each activation in turn.
+// trace is what one sample gives each activation in turn, and on an image at each of its positions.
 type trace struct {
 	sample    int
-	marginals []marginal
+	variances []float64  // only on an image
+	marginals []marginal // on an image, only for the activations that have no closed form
 }
 
-func (n wideNode) Bind(ctx context.Context, k Kernel, x, z Samples) (_ Term, err error) {
+func (n wideNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {
 	if hasPositions(k.Arch) {
 		return n.bindImage(ctx, k, x, z)
 	}
-	w := wide{wideNode: n, kernel: k, samples: [2]Samples{x, z}}
-	if w.inner, err = k.bindWithLengths(ctx, x, z); err != nil {
+	products, err := k.transformWithLengths(ctx, x, z, nil)
+	if err != nil {
 		return nil, err
 	}
+	w := wide{wideKernel{wideNode: n, kernel: k}, products.inner, [2]Samples{x, z}}
 	if w.rule, err = k.Arch.Widen(); err != nil {
 		return nil, err
 	}
-	left, right := w.inner.self()
-	if w.left, w.diagonals.left, err = w.propagate(ctx, left); err != nil {
+	if w.traces[0], w.left, err = w.propagate(ctx, products.left); err != nil {
 		return nil, err
 	}
-	w.right, w.diagonals.right, err = w.propagate(ctx, right)
+	w.traces[1], w.right, err = w.propagate(ctx, products.right)
 	return w, err
 }
 
@@ -105,34 +148,20 @@ func (w wide) entries(row []float64, arena *neural.Arena, activate func(activati
 	for j, product := range row {
 		m.K.Data[j] = product / inputs
 	}
-	under := neural.Limit{WeightVariance: w.kernel.Params[0], BiasVariance: w.kernel.Params[1], Activate: activate}
-	copy(row, w.wanted(w.rule.Apply(under, m)))
+	w.apply(row, m, activate)
 }
 
 // propagate follows each sample through the layers, and returns the kernel's diagonal too.
 func (w wide) propagate(ctx context.Context, self []float64) ([]trace, []float64, error) {
-	traces, diagonal := make([]trace, len(self)), take(self, nil)
-	var kept atomic.Int64 // numbers so far: how many a sample needs is known only once they are computed
-	return traces, diagonal, parallel.For(ctx, len(self), func(i int) (err error) {
-		t, size := trace{sample: i}, 0
-		w.entries(diagonal[i:i+1], new(neural.Arena), func(f activation.Func, m neural.Moments) {
-			layer, variance := len(t.marginals), m.K.Data[0]
-			u, ok := newMarginal(f, variance, w.tangent)
-			if !ok && err == nil {
-				err = tooRough(w.kernel, f, variance, fmt.Sprintf("sample %d has in layer %d", i, layer))
-			}
-			t.marginals, size = append(t.marginals, u), size+u.size()
-			w.activate(f, m, t, []trace{t}, layer)
+	return traceEach(ctx, len(self), func(t *trace, entry []float64) (err error) {
+		entry[0] = self[t.sample]
+		w.entries(entry, new(neural.Arena), func(f activation.Func, m neural.Moments) {
+			layer := len(t.marginals)
+			err = cmp.Or(err, w.addMarginal(t, f, m.K.Data[0], "in layer", layer))
+			w.activate(f, m, *t, []trace{*t}, layer)
 		})
-		traces[i] = t
-		bytes := limit.Floats(int(kept.Add(int64(size))))
-		return cmp.Or(err, limit.Check(ctx, bytes, "the kernel's quadrature", "take fewer rows at a time"))
+		return err
 	})
-}
-
-func tooRough(k Kernel, f activation.Func, variance float64, where string) error {
-	return fmt.Errorf("%s: %v is too rough for quadrature at the variance %.3g that %s: standardise the features, "+
-		"lower the variances, or use ReLU or erf, which have closed forms", k.Phrase(), f, variance, where)
 }
 
 // activate is neural.Limit.Activate for x and each z, in the given layer.
@@ -154,16 +183,12 @@ func (w wide) fill(ctx context.Context, dst linalg.Matrix, rows []int, c0 int) {
 	for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
 		layer := 0
 		w.entries(dst.Row(i), &arena, func(f activation.Func, m neural.Moments) {
-			w.activate(f, m, w.left[rows[i]], w.right[c0:c0+dst.Cols], layer)
+			w.activate(f, m, w.traces[0][rows[i]], w.traces[1][c0:c0+dst.Cols], layer)
 			layer++
 		})
 	}
 }
 
-func (w wide) self() (left, right []float64) { return w.diagonals.self() }
-
 func (w wide) columns(cols []int) Term {
-	w.inner = w.inner.columns(cols)
-	w.right, w.diagonals.right = lists.Pick(w.right, cols), take(w.diagonals.right, cols)
-	return w
+	return wide{w.withColumns(cols), w.inner.columns(cols), w.samples}
 }

@@ -3,15 +3,12 @@ package gram
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"runtime"
 	"sync"
-	"sync/atomic"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
-	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
@@ -22,23 +19,12 @@ import (
 // wideImage is wide for a network that tells positions apart. An entry carries a moment for each position, or under
 // pooling for each pair of positions, so entries are computed a few at a time: one x with a chunk of z, side by side.
 type wideImage struct {
-	wideNode
-	kernel      Kernel
-	rule        neural.WideRule
-	input       neural.Shape // of a sample's patches
-	source      []int        // see neural.Arch.OnPatches
-	chunk       int
-	x, z        rows.Set
-	left, right []imageTrace
-	diagonals
+	wideKernel
+	input      neural.Shape // of a sample's patches
+	source     []int        // see neural.Arch.OnPatches
+	chunk      int
+	x, z       rows.Set
 	workspaces *sync.Pool
-}
-
-// imageTrace is what one sample gives the activations in turn, at each of their positions.
-type imageTrace struct {
-	sample    int
-	variances []float64
-	marginals []marginal // only for the activations that have no closed form
 }
 
 // workspace is the memory of one goroutine.
@@ -51,7 +37,8 @@ type workspace struct {
 }
 
 func (n wideNode) bindImage(ctx context.Context, k Kernel, x, z Samples) (_ Term, err error) {
-	w := wideImage{wideNode: n, kernel: k, workspaces: &sync.Pool{New: func() any { return new(workspace) }}}
+	w := wideImage{wideKernel: wideKernel{wideNode: n, kernel: k}}
+	w.workspaces = &sync.Pool{New: func() any { return new(workspace) }}
 	if w.x, w.z, err = k.vectors(x, z); err != nil {
 		return nil, err
 	}
@@ -76,33 +63,25 @@ func (n wideNode) bindImage(ctx context.Context, k Kernel, x, z Samples) (_ Term
 		return nil, err
 	}
 
-	if w.left, w.diagonals.left, err = w.propagate(ctx, w.x); err != nil {
+	if w.traces[0], w.left, err = w.propagate(ctx, w.x); err != nil {
 		return nil, err
 	}
-	w.right, w.diagonals.right = w.left, w.diagonals.left
-	if !sameVectors(x, z) {
-		w.right, w.diagonals.right, err = w.propagate(ctx, w.z)
+	w.traces[1], w.right = w.traces[0], w.left
+	if x != z {
+		w.traces[1], w.right, err = w.propagate(ctx, w.z)
 	}
 	return w, err
 }
 
 // patches writes the patches of a sample to every step-th entry of dst.
 func (w wideImage) patches(s *workspace, dst []float64, step int, set rows.Set, sample int) {
-	s.sample = resized(s.sample, set.Width())
-	set.CopyRow(s.sample, sample)
+	set.CopyRow(lists.Resize(&s.sample, set.Width()), sample)
 	for j, from := range w.source {
 		dst[j*step] = 0
 		if from >= 0 {
 			dst[j*step] = s.sample[from]
 		}
 	}
-}
-
-func resized(buffer []float64, n int) []float64 {
-	if cap(buffer) < n {
-		return make([]float64, n)
-	}
-	return buffer[:n]
 }
 
 // entries sets row to the kernel of the patches s.x with each of those in s.z.
@@ -123,56 +102,44 @@ func (w wideImage) entries(row []float64, s *workspace, activate func(activation
 			product.Run()
 		}
 	}
-	under := neural.Limit{WeightVariance: w.kernel.Params[0], BiasVariance: w.kernel.Params[1]}
-	under.Activate = func(f activation.Func, m neural.Moments) {
+	w.apply(row, m, func(f activation.Func, m neural.Moments) {
 		if f.Kind != activation.Identity {
 			activate(f, m)
 		}
-	}
-	copy(row, w.wanted(w.rule.Apply(under, m).MeanOverPositions()))
+	})
 }
 
 // propagate follows each sample through the layers, and returns the kernel's diagonal too.
-func (w wideImage) propagate(ctx context.Context, set rows.Set) ([]imageTrace, []float64, error) {
-	traces, diagonal := make([]imageTrace, set.Len()), make([]float64, set.Len())
-	var kept atomic.Int64 // numbers so far: how many a sample needs is known only once they are computed
-	return traces, diagonal, parallel.For(ctx, set.Len(), func(i int) (err error) {
+func (w wideImage) propagate(ctx context.Context, set rows.Set) ([]trace, []float64, error) {
+	return traceEach(ctx, set.Len(), func(t *trace, entry []float64) (err error) {
 		s := w.workspaces.Get().(*workspace)
 		defer w.workspaces.Put(s)
-		s.x, s.z = resized(s.x, len(w.source)), resized(s.z, len(w.source))
-		w.patches(s, s.x, 1, set, i)
-		copy(s.z, s.x)
-		t, size := imageTrace{sample: i}, 0
+		w.patches(s, lists.Resize(&s.x, len(w.source)), 1, set, t.sample)
+		s.z = append(s.z[:0], s.x...)
 		var at cursor
-		w.entries(diagonal[i:i+1], s, func(f activation.Func, m neural.Moments) {
+		w.entries(entry, s, func(f activation.Func, m neural.Moments) {
 			for p := range m.Positions {
 				variance := m.K.Data[p]
 				if m.Pairs {
 					variance = m.K.Data[p*m.Positions+p]
 				}
 				t.variances = append(t.variances, variance)
-				if hasClosedForm(f) {
-					continue
+				if !hasClosedForm(f) {
+					err = cmp.Or(err, w.addMarginal(t, f, variance, "at position", p))
 				}
-				u, ok := newMarginal(f, variance, w.tangent)
-				if !ok && err == nil {
-					err = tooRough(w.kernel, f, variance, fmt.Sprintf("sample %d has at position %d", i, p))
-				}
-				t.marginals, size = append(t.marginals, u), size+u.size()
 			}
-			s.takeRoots([]imageTrace{t})
-			w.activate(f, m, s, t, []imageTrace{t}, &at)
+			s.takeRoots([]trace{*t})
+			w.activate(f, m, s, *t, []trace{*t}, &at)
 		})
-		traces[i] = t
-		bytes := limit.Floats(int(kept.Add(int64(size + len(t.variances)))))
-		return cmp.Or(err, limit.Check(ctx, bytes, "the kernel's quadrature", "take fewer rows at a time"))
+		return err
 	})
 }
 
 // takeRoots fills roots and inverse from the traces of a chunk.
-func (s *workspace) takeRoots(zs []imageTrace) {
+func (s *workspace) takeRoots(zs []trace) {
 	size := len(zs) * len(zs[0].variances)
-	s.roots, s.inverse = resized(s.roots, size), resized(s.inverse, size)
+	lists.Resize(&s.roots, size)
+	lists.Resize(&s.inverse, size)
 	for j, z := range zs {
 		for p, variance := range z.variances {
 			s.roots[p*len(zs)+j], s.inverse[p*len(zs)+j] = deviation(variance)
@@ -189,12 +156,12 @@ func deviation(variance float64) (root, inverse float64) {
 	return root, 1 / root
 }
 
-// cursor says where the next activation starts in an imageTrace.
+// cursor says where the next activation starts in a trace.
 type cursor struct{ variance, marginal int }
 
 // activate is neural.Limit.Activate for x and each z.
 func (w wideImage) activate(
-	f activation.Func, m neural.Moments, s *workspace, x imageTrace, zs []imageTrace, at *cursor,
+	f activation.Func, m neural.Moments, s *workspace, x trace, zs []trace, at *cursor,
 ) {
 	from := *at
 	at.variance += m.Positions
@@ -206,7 +173,7 @@ func (w wideImage) activate(
 	if !closed {
 		at.marginal += m.Positions
 	}
-	marginalAt := func(t *imageTrace, p int) marginal {
+	marginalAt := func(t *trace, p int) marginal {
 		if closed {
 			return marginal{variance: t.variances[from.variance+p]}
 		}
@@ -233,7 +200,7 @@ func (w wideImage) activate(
 // and the position in roots at which those of the chunk start.
 func (s *workspace) rectify(leak float64, m neural.Moments, variances []float64, first int) {
 	kink, span := (1-leak)*(1-leak)/2, len(m.K.Data)/m.Positions // the entries for one position of x
-	s.spare = resized(s.spare, span)
+	lists.Resize(&s.spare, span)
 	for p := range m.Positions {
 		root, inverse := deviation(variances[p])
 		k, from := m.K.Data[p*span:][:span], first*m.K.Cols
@@ -262,11 +229,11 @@ func (s *workspace) rectify(leak float64, m neural.Moments, variances []float64,
 func (w wideImage) fill(ctx context.Context, dst linalg.Matrix, rows []int, c0 int) {
 	s := w.workspaces.Get().(*workspace)
 	defer w.workspaces.Put(s)
-	s.x = resized(s.x, len(w.source))
+	lists.Resize(&s.x, len(w.source))
 	for from := 0; from < dst.Cols && ctx.Err() == nil; from += w.chunk {
 		to := min(dst.Cols, from+w.chunk)
-		zs := w.right[c0+from : c0+to]
-		s.z = resized(s.z, len(zs)*len(w.source))
+		zs := w.traces[1][c0+from : c0+to]
+		lists.Resize(&s.z, len(zs)*len(w.source))
 		for j, z := range zs {
 			w.patches(s, s.z[j:], len(zs), w.z, z.sample)
 		}
@@ -275,13 +242,13 @@ func (w wideImage) fill(ctx context.Context, dst linalg.Matrix, rows []int, c0 i
 			var at cursor
 			w.patches(s, s.x, 1, w.x, rows[i])
 			w.entries(dst.Row(i)[from:to], s, func(f activation.Func, m neural.Moments) {
-				w.activate(f, m, s, w.left[rows[i]], zs, &at)
+				w.activate(f, m, s, w.traces[0][rows[i]], zs, &at)
 			})
 		}
 	}
 }
 
 func (w wideImage) columns(cols []int) Term {
-	w.right, w.diagonals.right = lists.Pick(w.right, cols), take(w.diagonals.right, cols)
+	w.wideKernel = w.withColumns(cols)
 	return w
 }

@@ -3,15 +3,14 @@ package cache
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"os"
 )
 
 // PutFloats stores numbers as little-endian float64, followed by the CRC-32 of those bytes.
 func (s Store) PutFloats(key string, values []float64) error {
-	file := make([]byte, 0, 8*len(values)+crc32.Size)
-	for _, v := range values {
-		file = binary.LittleEndian.AppendUint64(file, math.Float64bits(v))
+	file, err := binary.Append(make([]byte, 0, 8*len(values)+crc32.Size), binary.LittleEndian, values)
+	if err != nil {
+		return err
 	}
 	return s.Put(key, binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file)))
 }
@@ -26,9 +25,7 @@ func (s Store) Floats(key string, count int) (values []float64, found bool) {
 		return nil, false
 	}
 	values = make([]float64, count)
-	for i := range values {
-		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(file[8*i:]))
-	}
+	_, err = binary.Decode(file, binary.LittleEndian, values)
 	s.Touch(key)
-	return values, true
+	return values, err == nil
 }

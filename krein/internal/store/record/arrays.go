@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -18,14 +21,11 @@ var errNaN = errors.New("an array holds NaN")
 
 // MarshalText implements encoding.TextMarshaler.
 func (f Floats) MarshalText() ([]byte, error) {
-	raw := make([]byte, 0, 8*len(f))
-	for _, v := range f {
-		if math.IsNaN(v) {
-			return nil, errNaN
-		}
-		raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(v))
+	if floats.HasNaN(f) {
+		return nil, errNaN
 	}
-	return base64.StdEncoding.AppendEncode(nil, raw), nil
+	raw, err := binary.Append(nil, binary.LittleEndian, []float64(f))
+	return base64.StdEncoding.AppendEncode(nil, raw), err
 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
@@ -38,13 +38,11 @@ func (f *Floats) UnmarshalText(text []byte) error {
 	if len(raw) > 0 {
 		*f = make(Floats, len(raw)/8)
 	}
-	for i := range *f {
-		(*f)[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
-		if math.IsNaN((*f)[i]) {
-			return errNaN
-		}
+	_, err = binary.Decode(raw, binary.LittleEndian, []float64(*f))
+	if floats.HasNaN(*f) {
+		return errNaN
 	}
-	return nil
+	return err
 }
 
 // Matrix holds its values row by row. A sparse one has Start and Index, as compressed rows.
@@ -79,7 +77,7 @@ func (e *Encoder) Rows(x rows.Set) Matrix {
 	first, last := x.Sparse.Start[0], x.Sparse.Start[x.Len()]
 	return Matrix{
 		Rows: x.Len(), Cols: x.Width(), Values: x.Sparse.Value[first:last], Index: x.Sparse.Index[first:last],
-		Start: each(x.Sparse.Start, func(start int) int { return start - first }),
+		Start: lists.Map(x.Sparse.Start, func(start int) int { return start - first }),
 	}
 }
 

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/basis"
 )
@@ -71,13 +72,13 @@ type Band struct {
 
 // Expansion returns the record of x.
 func (e *Encoder) Expansion(x basis.Expansion) Expansion {
-	bands := each(x.Bands, func(b basis.Band) Band { return Band{b.Outputs, e.Matrix(b.Coefficients)} })
+	bands := lists.Map(x.Bands, func(b basis.Band) Band { return Band{b.Outputs, e.Matrix(b.Coefficients)} })
 	return Expansion{e.Basis(x.Basis), bands, x.Biases, x.TrainingRows}
 }
 
 // Expansion returns the functions in r. Their model validates them, as it knows how many there must be.
 func (d *Decoder) Expansion(r Expansion) basis.Expansion {
-	bands := each(r.Bands, func(b Band) basis.Band {
+	bands := lists.Map(r.Bands, func(b Band) basis.Band {
 		return basis.Band{Outputs: b.Outputs, Coefficients: d.Matrix(b.Coefficients)}
 	})
 	return basis.Expansion{Basis: d.Basis(r.Basis), Bands: bands, Biases: r.Biases, TrainingRows: r.TrainingRows}

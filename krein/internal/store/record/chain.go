@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/data/prepare"
 	"github.com/kreinlab/kreinlab/krein/internal/store/modelfile"
@@ -90,11 +91,11 @@ func (e *Encoder) Step(step prepare.Step) (r Step) {
 	case *prepare.Selection:
 		r.Select = &Selection{e.Inputs(s.Inputs), s.Kept}
 	case *prepare.Imputer:
-		r.Impute = &Imputer{e.Inputs(s.Inputs), each(s.Fills, func(f prepare.Fill) Fill {
+		r.Impute = &Imputer{e.Inputs(s.Inputs), lists.Map(s.Fills, func(f prepare.Fill) Fill {
 			return Fill{f.Column, f.Number, f.Text, exactText(f.Text), f.Ignored}
 		})}
 	case *prepare.Encoder:
-		r.OneHot = &OneHot{e.Inputs(s.Inputs), each(s.Columns, func(c prepare.Encoding) Encoding {
+		r.OneHot = &OneHot{e.Inputs(s.Inputs), lists.Map(s.Columns, func(c prepare.Encoding) Encoding {
 			return Encoding{c.Encoded, c.IsText, c.Categories, exactText(c.Categories...)}
 		}), s.RefuseUnseen}
 	case *prepare.TableScaler:
@@ -113,10 +114,10 @@ func (d *Decoder) Step(r Step) (step prepare.Step) {
 	case r.Select != nil:
 		step = &prepare.Selection{Inputs: d.Inputs(r.Select.Inputs), Kept: r.Select.Kept}
 	case r.Impute != nil:
-		step = &prepare.Imputer{Inputs: d.Inputs(r.Impute.Inputs), Fills: each(r.Impute.Fills, Fill.decode)}
+		step = &prepare.Imputer{Inputs: d.Inputs(r.Impute.Inputs), Fills: lists.Map(r.Impute.Fills, Fill.decode)}
 	case r.OneHot != nil:
 		step = &prepare.Encoder{
-			Inputs: d.Inputs(r.OneHot.Inputs), Columns: each(r.OneHot.Columns, Encoding.decode),
+			Inputs: d.Inputs(r.OneHot.Inputs), Columns: lists.Map(r.OneHot.Columns, Encoding.decode),
 			RefuseUnseen: r.OneHot.RefuseUnseen,
 		}
 	case r.Scale != nil:

@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/solve/calibrate"
 	"github.com/kreinlab/kreinlab/krein/internal/store/modelfile"
 )
@@ -16,7 +17,7 @@ type Calibrated struct {
 // Calibrated returns the record of a calibration.
 func (e *Encoder) Calibrated(sigmoids []calibrate.Sigmoid, inner modelfile.Body) Calibrated {
 	e.NeedVersion(2)
-	return Calibrated{each(sigmoids, func(s calibrate.Sigmoid) Sigmoid { return Sigmoid{s.Slope, s.Offset} }), inner}
+	return Calibrated{lists.Map(sigmoids, encodeSigmoid), inner}
 }
 
 // Calibrated returns the sigmoids in r.
@@ -24,8 +25,7 @@ func (d *Decoder) Calibrated(r Calibrated) []calibrate.Sigmoid {
 	if len(r.Sigmoids) == 0 {
 		d.Fail(errors.New("the calibration has no sigmoids"))
 	}
-	return each(r.Sigmoids,
-		func(s Sigmoid) calibrate.Sigmoid { return calibrate.Sigmoid{Slope: s.Slope, Offset: s.Offset} })
+	return lists.Map(r.Sigmoids, Sigmoid.decode)
 }
 
 // Thresholded is a classifier of two classes that predicts the second where its score is above Cut. It is in format 2.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
 )
 
@@ -33,7 +34,7 @@ func (e *Encoder) Kernel(k gram.Kernel) Kernel {
 		e.NeedVersion(2)
 	}
 	return Kernel{
-		string(k.Kind), k.Params, each(k.Parts, e.Kernel), e.Arch(k.Arch), e.Net(k.Net), k.Name,
+		string(k.Kind), k.Params, lists.Map(k.Parts, e.Kernel), e.Arch(k.Arch), e.Net(k.Net), k.Name,
 		e.substitution(k.Substitution), e.centre(k.Centre),
 	}
 }
@@ -41,7 +42,7 @@ func (e *Encoder) Kernel(k gram.Kernel) Kernel {
 // Kernel returns the tree in r, which is validated with its basis.
 func (d *Decoder) Kernel(r Kernel) gram.Kernel {
 	return gram.Kernel{
-		Kind: gram.Kind(r.Kind), Params: r.Params, Parts: each(r.Parts, d.Kernel),
+		Kind: gram.Kind(r.Kind), Params: r.Params, Parts: lists.Map(r.Parts, d.Kernel),
 		Arch: d.Arch(r.Arch), Net: d.Net(r.Net), Name: r.Name,
 		Substitution: d.substitution(r.Substitution), Centre: d.centre(r.Centre),
 	}
@@ -52,9 +53,3 @@ type Saturation struct {
 	Share float64 `json:"share"`
 	Value float64 `json:"value"`
 }
-
-// Saturation returns the record of s.
-func (*Encoder) Saturation(s gram.Saturation) Saturation { return Saturation(s) }
-
-// Saturation returns the saturation in r.
-func (*Decoder) Saturation(r Saturation) gram.Saturation { return gram.Saturation(r) }

@@ -1,6 +1,9 @@
 package record
 
-import "github.com/kreinlab/kreinlab/krein/internal/learn/ridge"
+import (
+	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
+	"github.com/kreinlab/kreinlab/krein/internal/learn/ridge"
+)
 
 // Machine is a kernel machine that minimised a penalised loss.
 type Machine struct {
@@ -15,7 +18,7 @@ type Machine struct {
 // Machine returns the record of m.
 func (e *Encoder) Machine(m ridge.Model) Machine {
 	return Machine{
-		string(m.Method), e.Classes(m.Classes), e.Expansion(m.Expansion), m.SquaredNorms, e.Saturation(m.Saturation),
+		string(m.Method), e.Classes(m.Classes), e.Expansion(m.Expansion), m.SquaredNorms, Saturation(m.Saturation),
 		e.Outputs(m.Outputs),
 	}
 }
@@ -24,7 +27,7 @@ func (e *Encoder) Machine(m ridge.Model) Machine {
 func (d *Decoder) Machine(r Machine) ridge.Model {
 	m := ridge.Model{
 		Method: ridge.Method(r.Method), Classes: d.Classes(r.Classes), Expansion: d.Expansion(r.Expansion),
-		SquaredNorms: r.SquaredNorms, Saturation: d.Saturation(r.Saturation), Outputs: d.Outputs(r.Outputs),
+		SquaredNorms: r.SquaredNorms, Saturation: gram.Saturation(r.Saturation), Outputs: d.Outputs(r.Outputs),
 	}
 	d.Fail(m.Validate())
 	return m

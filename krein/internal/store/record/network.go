@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
@@ -60,7 +61,7 @@ func (e *Encoder) layer(l neural.Layer) Layer {
 		return Layer{Width: s.Sizes[0], Activation: e.Activation(s.Activation)}
 	}
 	e.NeedVersion(2)
-	branches := each(s.Branches, func(branch []neural.Layer) []Layer { return each(branch, e.layer) })
+	branches := lists.Map(s.Branches, func(branch []neural.Layer) []Layer { return lists.Map(branch, e.layer) })
 	return Layer{Kind: s.Kind, Sizes: s.Sizes, Activation: e.Activation(s.Activation), Branches: branches}
 }
 
@@ -69,7 +70,7 @@ func (d *Decoder) layer(r Layer) neural.Layer {
 	if r.Kind == "" {
 		s.Kind, s.Sizes = neural.DenseKind, []int{r.Width}
 	}
-	s.Branches = each(r.Branches, func(branch []Layer) []neural.Layer { return each(branch, d.layer) })
+	s.Branches = lists.Map(r.Branches, func(branch []Layer) []neural.Layer { return lists.Map(branch, d.layer) })
 	layer, err := s.Layer()
 	if err != nil {
 		d.Fail(err)
@@ -83,7 +84,7 @@ func (e *Encoder) Arch(a *neural.Arch) *Arch {
 	if a == nil {
 		return nil
 	}
-	r := &Arch{Inputs: a.Inputs(), Layers: each(a.Layers, e.layer), Bias: a.Bias}
+	r := &Arch{Inputs: a.Inputs(), Layers: lists.Map(a.Layers, e.layer), Bias: a.Bias}
 	if a.Input.Positions() > 1 {
 		e.NeedVersion(2)
 		r.Image = &[3]int{a.Input.Channels, a.Input.Height, a.Input.Width}
@@ -96,7 +97,7 @@ func (d *Decoder) Arch(r *Arch) *neural.Arch {
 	if r == nil {
 		return nil
 	}
-	a := &neural.Arch{Input: neural.Vector(r.Inputs), Layers: each(r.Layers, d.layer), Bias: r.Bias}
+	a := &neural.Arch{Input: neural.Vector(r.Inputs), Layers: lists.Map(r.Layers, d.layer), Bias: r.Bias}
 	if size := r.Image; size != nil {
 		a.Input = neural.Shape{Channels: size[0], Height: size[1], Width: size[2]}
 		if float64(size[0])*float64(size[1])*float64(size[2]) != float64(r.Inputs) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/loss"
 )
@@ -64,14 +65,14 @@ func (e *Encoder) Path(p *neural.Path) Path {
 		if stored == nil {
 			return nil
 		}
-		return each(places, func(place int) float64 { return stored[place] })
+		return lists.Map(places, func(place int) float64 { return stored[place] })
 	}
 	r := Path{
 		Rows: e.Rows(problem.X), Labels: problem.Y, Shares: problem.Shares, Loss: string(problem.Loss.Kind),
 		Lambda: problem.Lambda, Norm: Floats{problem.Norm},
 		Steps: s.Steps, Batch: s.Batch, Rate: s.Rate, Momentum: s.Momentum, Adam: s.Adam,
 		Shuffle: shuffle, Every: p.Every,
-		Checkpoints: each(p.Checkpoints, func(c neural.Checkpoint) Checkpoint {
+		Checkpoints: lists.Map(p.Checkpoints, func(c neural.Checkpoint) Checkpoint {
 			return Checkpoint{inOrder(c.Params), inOrder(c.Mean), inOrder(c.Square), c.Decay1, c.Decay2}
 		}),
 	}
@@ -112,7 +113,7 @@ func (d *Decoder) Path(r Path, final *neural.Net) *neural.Path {
 		}
 		return values
 	}
-	p.Checkpoints = each(r.Checkpoints, func(c Checkpoint) neural.Checkpoint {
+	p.Checkpoints = lists.Map(r.Checkpoints, func(c Checkpoint) neural.Checkpoint {
 		return neural.Checkpoint{
 			Params: stored(c.Params), Mean: stored(c.Mean), Square: stored(c.Square),
 			Decay1: c.Decay1, Decay2: c.Decay2,

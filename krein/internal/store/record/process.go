@@ -1,6 +1,9 @@
 package record
 
-import "github.com/kreinlab/kreinlab/krein/internal/learn/gp"
+import (
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/learn/gp"
+)
 
 // Process is the posterior of a Gaussian process.
 type Process struct {
@@ -21,7 +24,7 @@ type ProcessTarget struct {
 // Process returns the record of m.
 func (e *Encoder) Process(m gp.Model) Process {
 	e.NeedVersion(2)
-	targets := each(m.Targets, func(t gp.Target) ProcessTarget { return ProcessTarget(t) })
+	targets := lists.Map(m.Targets, func(t gp.Target) ProcessTarget { return ProcessTarget(t) })
 	return Process{e.Machine(m.Mean), m.Eigenvalues, e.Matrix(m.Axes), m.Resolution, targets}
 }
 
@@ -29,7 +32,7 @@ func (e *Encoder) Process(m gp.Model) Process {
 func (d *Decoder) Process(r Process) gp.Model {
 	m := gp.Model{
 		Mean: d.Machine(r.Mean), Eigenvalues: r.Eigenvalues, Axes: d.Matrix(r.Axes), Resolution: r.Resolution,
-		Targets: each(r.Targets, func(t ProcessTarget) gp.Target { return gp.Target(t) }),
+		Targets: lists.Map(r.Targets, func(t ProcessTarget) gp.Target { return gp.Target(t) }),
 	}
 	d.Fail(m.Validate())
 	return m

@@ -47,15 +47,3 @@ func (d *Decoder) Fail(err error) { d.err = cmp.Or(d.err, err) }
 
 // Err returns the first failure. The values are not to be used if there is one.
 func (d *Decoder) Err() error { return d.err }
-
-// each converts the items of a list. Nil stays nil, since JSON tells it from an empty list.
-func each[A, B any](list []A, convert func(A) B) []B {
-	if list == nil {
-		return nil
-	}
-	converted := make([]B, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/spectral"
 	"github.com/kreinlab/kreinlab/krein/internal/learn/ridge"
@@ -29,7 +30,7 @@ func throughJSON[R any](t *testing.T, r R) (back R) {
 func TestFloatsKeepEveryBitAndRefuseNaN(t *testing.T) {
 	want := Floats{math.Copysign(0, -1), math.SmallestNonzeroFloat64, math.Inf(-1), math.Pi}
 	got := throughJSON(t, want)
-	if !slices.Equal(each(got, math.Float64bits), each(want, math.Float64bits)) {
+	if !slices.Equal(lists.Map(got, math.Float64bits), lists.Map(want, math.Float64bits)) {
 		t.Errorf("got %v", got)
 	}
 	if _, err := json.Marshal(Floats{math.NaN()}); err == nil {

@@ -31,9 +31,9 @@ func (e *Encoder) Samples(s dataset.Samples) Samples {
 	case *dataset.Strings:
 		return Samples{Kind: "strings", Strings: s.Items}
 	case *dataset.Series:
-		return Samples{Kind: "series", Matrices: each(s.Items, e.Matrix)}
+		return Samples{Kind: "series", Matrices: lists.Map(s.Items, e.Matrix)}
 	case *dataset.PointSets:
-		return Samples{Kind: "point-sets", Matrices: each(s.Items, e.Matrix)}
+		return Samples{Kind: "point-sets", Matrices: lists.Map(s.Items, e.Matrix)}
 	case *dataset.Distances:
 		return Samples{Kind: "distances", Origin: s.Origin, IDs: s.IDs, Places: s.Places, Trained: s.Trained}
 	}
@@ -52,9 +52,9 @@ func (d *Decoder) Samples(r Samples) dataset.Samples {
 	case r.Kind == "strings":
 		samples, err = dataset.NewStrings(r.Strings)
 	case r.Kind == "series":
-		samples, err = dataset.NewSeries(each(r.Matrices, d.Matrix))
+		samples, err = dataset.NewSeries(lists.Map(r.Matrices, d.Matrix))
 	case r.Kind == "point-sets":
-		samples, err = dataset.NewPointSets(each(r.Matrices, d.Matrix))
+		samples, err = dataset.NewPointSets(lists.Map(r.Matrices, d.Matrix))
 	case r.Kind == "distances":
 		samples, err = r.distances()
 	}

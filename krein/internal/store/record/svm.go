@@ -1,6 +1,8 @@
 package record
 
 import (
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/spectral"
 	"github.com/kreinlab/kreinlab/krein/internal/learn/svm"
 	"github.com/kreinlab/kreinlab/krein/internal/solve/calibrate"
@@ -46,14 +48,17 @@ type Sigmoid struct {
 	Offset float64 `json:"offset"`
 }
 
+func encodeSigmoid(s calibrate.Sigmoid) Sigmoid { return Sigmoid(s) }
+func (s Sigmoid) decode() calibrate.Sigmoid     { return calibrate.Sigmoid(s) }
+
 // SVM returns the record of m.
 func (e *Encoder) SVM(m svm.Model) SVM {
 	return SVM{
 		Method:  SVMMethod{problemNames[m.Method.Problem], string(m.Method.Repair)},
 		Classes: e.Classes(m.Classes), Expansion: e.Expansion(m.Expansion), Support: m.Support,
-		Sigmoids: each(m.Sigmoids, func(s calibrate.Sigmoid) Sigmoid { return Sigmoid(s) }),
+		Sigmoids: lists.Map(m.Sigmoids, encodeSigmoid),
 		Imported: m.Imported, Precedence: m.Precedence,
-		Objectives: m.Objectives, Epsilon: m.Epsilon, Steps: m.Steps, Saturation: e.Saturation(m.Saturation),
+		Objectives: m.Objectives, Epsilon: m.Epsilon, Steps: m.Steps, Saturation: Saturation(m.Saturation),
 		Truncation: (*Truncation)(m.Truncation),
 	}
 }
@@ -69,9 +74,9 @@ func (d *Decoder) SVM(r SVM) svm.Model {
 	m := svm.Model{
 		Method:  svm.Method{Problem: problem, Repair: spectral.Repair(r.Method.Repair)},
 		Classes: d.Classes(r.Classes), Expansion: d.Expansion(r.Expansion), Support: r.Support,
-		Sigmoids: each(r.Sigmoids, func(s Sigmoid) calibrate.Sigmoid { return calibrate.Sigmoid(s) }),
+		Sigmoids: lists.Map(r.Sigmoids, Sigmoid.decode),
 		Imported: r.Imported, Precedence: r.Precedence,
-		Objectives: r.Objectives, Epsilon: r.Epsilon, Steps: r.Steps, Saturation: d.Saturation(r.Saturation),
+		Objectives: r.Objectives, Epsilon: r.Epsilon, Steps: r.Steps, Saturation: gram.Saturation(r.Saturation),
 		Truncation: (*svm.Truncation)(r.Truncation),
 	}
 	d.Fail(m.Validate())

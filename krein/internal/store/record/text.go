@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // ExactText stands beside users' text that is not all UTF-8, which JSON strings cannot hold, and is otherwise nil.
@@ -13,7 +15,7 @@ func exactText(texts ...string) ExactText {
 	if !slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
 		return nil
 	}
-	return each(texts, func(text string) []byte { return []byte(text) })
+	return lists.Map(texts, func(text string) []byte { return []byte(text) })
 }
 
 // or returns the exact strings if there are any, and otherwise the given ones. It never returns none for some.
@@ -21,5 +23,5 @@ func (t ExactText) or(texts ...string) []string {
 	if len(t) == 0 {
 		return texts
 	}
-	return each(t, func(text []byte) string { return string(text) })
+	return lists.Map(t, func(text []byte) string { return string(text) })
 }
