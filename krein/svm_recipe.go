@@ -99,6 +99,8 @@ func (r SVMRecipe) MaxSteps(steps int) SVMRecipe {
 
 // CacheMB bounds the memory, in MiB, for kernel rows that the solver will need again. It affects only speed.
 // The default is 1,024; a quarter of the memory limit is never passed, and a fit with Rank takes a quarter of that.
+// Rows of the linear, RBF and Laplace kernels on up to 128 dense features are as quick to compute again, and are
+// not kept.
 func (r SVMRecipe) CacheMB(megabytes int) SVMRecipe {
 	r.atLeast("CacheMB", megabytes, 0)
 	r.o.CacheMB = megabytes

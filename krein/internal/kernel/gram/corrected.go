@@ -2,30 +2,44 @@ package gram
 
 import (
 	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
+	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
-// corrected is K + AᵀB + shift·I. An entry costs one of K and a product for each row of A.
+// corrected is K + UᵀDU + shift·I for a diagonal D. An entry costs one of K and a product for each row of U.
 type corrected struct {
 	Source                   // K
-	a, b       linalg.Matrix // the columns of b are selected already
+	u, right   linalg.Matrix // U, and its selected columns
+	d          []float64
 	shift      float64
 	rows, cols []int // the selection from the original K; nil for all
 }
 
-// Correct returns K + AᵀB + shift·I without computing it. K and AᵀB are symmetric, and A and B may have no rows.
-func Correct(k Source, a, b linalg.Matrix, shift float64) Source {
-	if a.Rows == 0 && shift == 0 {
+// Correct returns K + Uᵀ·diag(d)·U + shift·I without computing it. K is symmetric, and U may have no rows.
+func Correct(k Source, u linalg.Matrix, d []float64, shift float64) Source {
+	if u.Rows == 0 && shift == 0 {
 		return k
 	}
-	return corrected{Source: k, a: a, b: b, shift: shift}
+	return corrected{Source: k, u: u, right: u, d: d, shift: shift}
 }
 
 func (c corrected) Select(rows, cols []int) Source {
 	c.Source, c.rows, c.cols = c.Source.Select(rows, cols), compose(c.rows, rows), compose(c.cols, cols)
-	c.b = takeColumns(c.b, cols)
+	c.right = takeColumns(c.right, cols)
 	return c
+}
+
+// left returns the given columns of rows [from, to) of DU.
+func (c corrected) left(from, to int, cols []int) linalg.Matrix {
+	m := c.u.RowRange(from, to).Take(nil, cols)
+	for i, factor := range c.d[from:to] {
+		simd.Scale(m.Row(i), factor, m.Row(i))
+	}
+	return m
 }
 
 func (c corrected) Fill(ctx context.Context, dst linalg.Matrix, rows []int) error {
@@ -34,8 +48,8 @@ func (c corrected) Fill(ctx context.Context, dst linalg.Matrix, rows []int) erro
 		return err
 	}
 	rows = compose(c.rows, rows)
-	if c.a.Rows > 0 {
-		linalg.Mul(dst, 1, c.a.Take(nil, rows), linalg.Trans, c.b, linalg.NoTrans, 1)
+	if c.u.Rows > 0 {
+		linalg.Mul(dst, 1, c.left(0, c.u.Rows, rows), linalg.Trans, c.right, linalg.NoTrans, 1)
 	}
 	c.addShift(dst, rows)
 	return nil
@@ -43,8 +57,13 @@ func (c corrected) Fill(ctx context.Context, dst linalg.Matrix, rows []int) erro
 
 func (c corrected) FillSymmetric(ctx context.Context, dst linalg.Matrix) error {
 	err := c.Source.FillSymmetric(ctx, dst)
-	if err == nil && c.a.Rows > 0 {
-		err = linalg.MulLower(ctx, dst, 1, takeColumns(c.a, c.rows), linalg.Trans, c.b, linalg.NoTrans, 1)
+	// A block of the product's depth at a time takes little memory, and rounds as Fill does.
+	for from := 0; from < c.u.Rows && err == nil; from += linalg.Depth {
+		to := min(c.u.Rows, from+linalg.Depth)
+		left, right := c.left(from, to, c.rows), c.right.RowRange(from, to)
+		err = linalg.MulLower(ctx, dst, 1, left, linalg.Trans, right, linalg.NoTrans, 1)
+	}
+	if c.u.Rows > 0 {
 		linalg.MirrorLower(dst)
 	}
 	c.addShift(dst, c.rows)
@@ -65,12 +84,12 @@ func (c corrected) addShift(dst linalg.Matrix, rows []int) {
 
 func (c corrected) Diagonal() []float64 {
 	diagonal := c.Source.Diagonal()
-	for i := range diagonal {
-		for r := range c.a.Rows {
-			diagonal[i] += c.a.At(r, pick(c.rows, i)) * c.b.At(r, i)
+	for r, factor := range c.d {
+		for i, v := range c.right.Row(r) {
+			diagonal[i] += factor * v * v
 		}
-		diagonal[i] += c.shift
 	}
+	floats.AddConst(c.shift, diagonal)
 	return diagonal
 }
 
@@ -93,6 +112,12 @@ func Rescale(k Source, factors []float64) Source {
 		return k
 	}
 	return rescaled{k, factors, factors}
+}
+
+// Times returns factor·K without computing it.
+func Times(k Source, factor float64) Source {
+	rows, cols := k.Dims()
+	return rescaled{k, slices.Repeat([]float64{factor}, rows), slices.Repeat([]float64{1}, cols)}
 }
 
 func (r rescaled) Select(rows, cols []int) Source {

@@ -20,9 +20,9 @@ func TestCorrectedAndRescaledSourcesMatchTheirFormula(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := Rescale(Correct(k, u, u, shift), factors)
+	source := Rescale(Correct(Times(k, -2), u, []float64{3, -0.5}, shift), factors)
 	expect := func(what string, got float64, i, j int) {
-		want := floats.Dot(x.Row(i), x.Row(j)) + u.At(0, i)*u.At(0, j) + u.At(1, i)*u.At(1, j)
+		want := -2*floats.Dot(x.Row(i), x.Row(j)) + 3*u.At(0, i)*u.At(0, j) - 0.5*u.At(1, i)*u.At(1, j)
 		want = (want + shift*indicator(i == j)) * factors[i] * factors[j]
 		if math.Abs(got-want) > 1e-12 {
 			t.Fatalf("%s: entry (%d, %d) is %v, want %v", what, i, j, got, want)

@@ -56,7 +56,7 @@ func FlipLowest(ctx context.Context, k gram.Kernel, data *dataset.Set, rank int,
 		needed, _ := slices.BinarySearch(found.Values, -enough)
 		found = found.First(needed)
 	}
-	repaired := Split{source, found.Values, found.Vectors}.Reflect(1, found.Rest)
+	repaired := Split{K: source, Values: found.Values, Vectors: found.Vectors}.Reflect(1, found.Rest)
 	return LowRank{weighting.Undo(repaired), len(found.Values), found.Rest}, nil
 }
 

@@ -39,45 +39,51 @@ type Split struct {
 	K       gram.Source
 	Values  []float64     // ascending
 	Vectors linalg.Matrix // a row each
+	// Complement means that the pairs are those of the rest of the spectrum, because they are fewer.
+	Complement bool
+	lowest     float64 // λ_min, or 0 if no eigenvalue is negative
 }
 
-// NewSplit finds the eigenvalues of k below −n·ε·max|λ|, and their eigenvectors.
+// NewSplit divides the spectrum of k at −n·ε·max|λ|, and finds the eigenvectors of the smaller side.
 func NewSplit(ctx context.Context, k linalg.Matrix) (Split, error) {
-	values, vectors, err := eigen.Negative(ctx, k)
+	values, vectors, complement, err := eigen.SmallerSide(ctx, k)
 	if err != nil {
 		return Split{}, err
 	}
-	return Split{gram.FromMatrix(k), values[:vectors.Rows], vectors}, nil
+	s := Split{K: gram.FromMatrix(k), Values: values[:vectors.Rows], Vectors: vectors, Complement: complement}
+	if complement {
+		s.Values = values[len(values)-vectors.Rows:]
+	}
+	if complement || vectors.Rows > 0 {
+		s.lowest = values[0]
+	}
+	return s, nil
 }
 
 // Reflect returns KP + shift·I for P = I − (1 + ratio)·U₋U₋ᵀ, which multiplies the eigenvalues D₋ by −ratio: 1 flips
 // them and 0 clips them. The shift is for negative eigenvalues that the Split leaves out. Coefficients β̃ are
 // restored as Pβ̃.
 func (s Split) Reflect(ratio, shift float64) Repaired {
-	u := s.Vectors
-	scaled := linalg.New(u.Rows, u.Cols)
-	for i, value := range s.Values {
-		simd.Scale(scaled.Row(i), -(1+ratio)*value, u.Row(i))
+	u, k := s.Vectors, s.K
+	all, chosen := 1.0, -(1 + ratio) // P = all·I + chosen·UUᵀ
+	if s.Complement {                // U₋U₋ᵀ = I − UUᵀ
+		all, chosen = -ratio, 1+ratio
+		k = gram.Times(k, all)
 	}
+	factors := make([]float64, u.Rows)
+	simd.Scale(factors, chosen, s.Values)
 	restore := func(c linalg.Matrix) {
-		if u.Rows == 0 {
-			return
-		}
 		along := linalg.New(c.Rows, u.Rows)
 		linalg.Mul(along, 1, c, linalg.NoTrans, u, linalg.Trans, 0)
-		linalg.Mul(c, -(1 + ratio), along, linalg.NoTrans, u, linalg.NoTrans, 1)
+		linalg.Mul(c, chosen, along, linalg.NoTrans, u, linalg.NoTrans, all)
 	}
-	return Repaired{gram.Correct(s.K, scaled, u, shift), restore}
+	return Repaired{gram.Correct(k, u, factors, shift), restore}
 }
 
 // Shift returns K − λ_min·I, or K if no eigenvalue is negative. Only a row's similarity to itself changes, so
 // coefficients stay as they are.
 func (s Split) Shift() Repaired {
-	shift := 0.0
-	if len(s.Values) > 0 {
-		shift = -s.Values[0]
-	}
-	return Split{K: s.K}.Reflect(0, shift)
+	return Repaired{gram.Correct(s.K, linalg.Matrix{}, nil, -s.lowest), func(linalg.Matrix) {}}
 }
 
 // Square returns K². Coefficients β̃ are restored as Kβ̃.
@@ -99,6 +105,22 @@ type Whole struct {
 // eigenvalues by −ratio. The eigenvectors and the result are kept in data's cache.
 func RepairWhole(
 	ctx context.Context, k gram.Kernel, data *dataset.Set, m linalg.Matrix, kind Repair, ratio float64,
+) (Whole, error) {
+	return repairWhole(ctx, k, data, m, kind, ratio, false)
+}
+
+// RepairTraining is RepairWhole with a ratio of 1, for a caller with no other use for the Gram matrix. It computes
+// that, and repairs it in place unless it is shared.
+func RepairTraining(ctx context.Context, k gram.Kernel, data *dataset.Set, kind Repair) (Whole, error) {
+	m, err := gram.TrainingMatrix(ctx, k, data)
+	if err != nil {
+		return Whole{}, err
+	}
+	return repairWhole(ctx, k, data, m, kind, 1, !gram.IsShared(data) && kind != Squared)
+}
+
+func repairWhole(
+	ctx context.Context, k gram.Kernel, data *dataset.Set, m linalg.Matrix, kind Repair, ratio float64, inPlace bool,
 ) (Whole, error) {
 	weighting := NewWeighting(data.Weights)
 	findSplit := func() (Split, error) { return NewSplit(ctx, weighting.Apply(m)) }
@@ -123,6 +145,9 @@ func RepairWhole(
 			return Whole{}, err
 		}
 		repaired = weighting.Undo(repaired)
+		if inPlace { // each entry is made from the one that it replaces
+			return Whole{m, repaired.Restore}, repaired.Source.FillSymmetric(ctx, m)
+		}
 		matrix, err := gram.Whole(ctx, repaired.Source)
 		return Whole{matrix, repaired.Restore}, err
 	})

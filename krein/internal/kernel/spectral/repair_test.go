@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -15,6 +16,12 @@ func dense(m linalg.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.C
 
 // The matrix is built from its spectrum, so each repair is known in closed form.
 func TestRepairsActOnTheEigenvalues(t *testing.T) {
+	for _, negative := range []int{0, 50, 100, 101, 170, 200} {
+		t.Run(fmt.Sprint(negative, " negative"), func(t *testing.T) { checkRepairs(t, negative) })
+	}
+}
+
+func checkRepairs(t *testing.T, negative int) {
 	const n = 200
 	random, noise := rand.New(rand.NewPCG(1, 2)), linalg.New(n, n)
 	for i := range noise.Data {
@@ -27,7 +34,7 @@ func TestRepairsActOnTheEigenvalues(t *testing.T) {
 	build := func(f func(float64) float64) linalg.Matrix {
 		d, m := mat.NewDiagDense(n, nil), linalg.New(n, n)
 		for i := range n {
-			d.SetDiag(i, f(float64(i-50)/25))
+			d.SetDiag(i, f(float64(i-negative)/25))
 		}
 		mat.NewDense(n, n, m.Data).Product(&q, d, q.T())
 		return m
@@ -36,6 +43,9 @@ func TestRepairsActOnTheEigenvalues(t *testing.T) {
 	split, err := NewSplit(t.Context(), k)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if got, want := split.Vectors.Rows, min(negative, n-negative); got != want {
+		t.Errorf("%d eigenvectors were found, but the smaller side has %d", got, want)
 	}
 	must := func(r Repaired, err error) Repaired {
 		if err != nil {
@@ -48,9 +58,10 @@ func TestRepairsActOnTheEigenvalues(t *testing.T) {
 		want func(float64) float64
 	}{
 		"flip":   {split.Reflect(1, 0), math.Abs},
+		"ratio":  {split.Reflect(3, 0), func(d float64) float64 { return max(d, -3*d) }},
 		"clip":   {split.Reflect(0, 0), func(d float64) float64 { return max(d, 0) }},
 		"square": {must(Square(t.Context(), k)), func(d float64) float64 { return d * d }},
-		"shift":  {split.Shift(), func(d float64) float64 { return d + 2 }},
+		"shift":  {split.Shift(), func(d float64) float64 { return d + float64(negative)/25 }},
 	} {
 		got, err := gram.Whole(t.Context(), c.got.Source)
 		if err != nil {

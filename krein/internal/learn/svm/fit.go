@@ -62,11 +62,7 @@ func (f *fit) prepareMatrix(ctx context.Context) (err error) {
 	if f.Rank > 0 {
 		return f.flipLowest(ctx)
 	}
-	m, err := gram.TrainingMatrix(ctx, f.Kernel, f.train)
-	if err != nil {
-		return err
-	}
-	repaired, err := spectral.RepairWhole(ctx, f.Kernel, f.train, m, f.Method.Repair, 1)
+	repaired, err := spectral.RepairTraining(ctx, f.Kernel, f.train, f.Method.Repair)
 	f.source, f.restore = gram.FromMatrix(repaired.Matrix), repaired.Restore
 	return err
 }

@@ -3,6 +3,7 @@ package eigen
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -16,10 +17,10 @@ const (
 )
 
 // conquer overwrites d with the eigenvalues of the tridiagonal matrix (d, e), unordered, and the zero matrix z
-// with their eigenvectors. It may skip the vectors of eigenvalues that are not below ceiling.
+// with their eigenvectors. It may skip the vectors that are not wanted.
 //
 // This is Cuppen's method: the matrix is two halves plus one of rank one, ρuuᵀ with u = (…, 0, 1, ±1, 0, …).
-func conquer(ctx context.Context, d, e []float64, z linalg.Matrix, ceiling float64) error {
+func conquer(ctx context.Context, d, e []float64, z linalg.Matrix, wanted choice) error {
 	n := len(d)
 	if n <= leafOrder {
 		for i := range n {
@@ -37,12 +38,12 @@ func conquer(ctx context.Context, d, e []float64, z linalg.Matrix, ceiling float
 	}
 	err := parallel.ForWorker(ctx, 2, workers, func(_, i int) error {
 		from, to := edges[i], edges[i+1]
-		return conquer(ctx, d[from:to], e[from:to], z.Slice(from, to, from, to), math.Inf(1))
+		return conquer(ctx, d[from:to], e[from:to], z.Slice(from, to, from, to), everything)
 	})
 	if err != nil {
 		return err
 	}
-	return newMerge(d, z, half, link).run(ctx, ceiling)
+	return newMerge(d, z, half, link).run(ctx, wanted)
 }
 
 // A merge solves diag(d) + ρuuᵀ, the matrix in the basis of the halves' eigenvectors.
@@ -95,7 +96,7 @@ func (m *merge) deflate() (active []int) {
 	return active
 }
 
-func (m *merge) run(ctx context.Context, ceiling float64) error {
+func (m *merge) run(ctx context.Context, wanted choice) error {
 	active := m.deflate()
 	if len(active) == 0 {
 		return nil
@@ -104,21 +105,26 @@ func (m *merge) run(ctx context.Context, ceiling float64) error {
 	if err := equation.solve(ctx); err != nil {
 		return err
 	}
-	wanted := 0
 	for i, row := range active {
-		if m.d[row] = equation.root(i); m.d[row] < ceiling {
-			wanted = i + 1
+		m.d[row] = equation.root(i)
+	}
+	values := slices.Sorted(slices.Values(m.d))
+	from, to := wanted(values)
+	var roots []int
+	for i, row := range active {
+		if from < to && values[from] <= m.d[row] && m.d[row] <= values[to-1] {
+			roots = append(roots, i)
 		}
 	}
-	if wanted == 0 {
+	if len(roots) == 0 {
 		return nil
 	}
-	return m.combine(ctx, equation, active, wanted)
+	return m.combine(ctx, equation, active, roots)
 }
 
-// combine overwrites the first wanted active rows of z with the new eigenvectors. Each half of a new vector
+// combine overwrites the active rows of z at the given roots with the new eigenvectors. Each half of a new vector
 // is a combination of the old rows that reach into that half, which halves the work.
-func (m *merge) combine(ctx context.Context, equation *secular, active []int, wanted int) error {
+func (m *merge) combine(ctx context.Context, equation *secular, active, roots []int) error {
 	n, k := m.z.Cols, len(active)
 	edges := [3]int{0, m.half, n}
 	var (
@@ -139,7 +145,7 @@ func (m *merge) combine(ctx context.Context, equation *secular, active []int, wa
 	if err != nil {
 		return err
 	}
-	tasks, height := parallel.Pieces(wanted, mergeRows), min(wanted, mergeRows)
+	tasks, height := parallel.Pieces(len(roots), mergeRows), min(len(roots), mergeRows)
 	scratch := make([]linalg.Matrix, parallel.Workers(tasks))
 	return parallel.ForWorker(ctx, tasks, len(scratch), func(worker, task int) error {
 		left, right := len(terms[0]), len(terms[1])
@@ -147,11 +153,11 @@ func (m *merge) combine(ctx context.Context, equation *secular, active []int, wa
 			scratch[worker] = linalg.New(height, paddedWidth(n+left+right))
 		}
 		first := task * mergeRows
-		work := scratch[worker].RowRange(0, min(mergeRows, wanted-first))
+		work := scratch[worker].RowRange(0, min(mergeRows, len(roots)-first))
 		weights := [2]linalg.Matrix{work.Slice(0, work.Rows, n, n+left), work.Slice(0, work.Rows, n+left, n+left+right)}
 		for i := range work.Rows {
 			vector := work.Row(i)[:k]
-			equation.vector(vector, first+i)
+			equation.vector(vector, roots[first+i])
 			simd.Scale(vector, 1/math.Sqrt(simd.Dot(vector, vector)), vector)
 			for side, w := range weights {
 				linalg.Gather(w.Row(i), vector, terms[side])
@@ -161,7 +167,7 @@ func (m *merge) combine(ctx context.Context, equation *secular, active []int, wa
 			linalg.MulPacked(work.Slice(0, work.Rows, edges[side], edges[side+1]), 1, w, linalg.NoTrans, old[side], 0)
 		}
 		for i := range work.Rows {
-			copy(m.z.Row(active[first+i]), work.Row(i))
+			copy(m.z.Row(active[roots[first+i]]), work.Row(i))
 		}
 		return nil
 	})

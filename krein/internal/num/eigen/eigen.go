@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
@@ -24,16 +25,39 @@ const Copies = 3
 
 // All returns the eigenvalues of a, ascending, and its eigenvectors as rows.
 func All(ctx context.Context, a linalg.Matrix) (values []float64, vectors linalg.Matrix, err error) {
-	return solve(ctx, a, math.Inf(1), func(values []float64) int { return len(values) })
+	return solve(ctx, a, everything)
 }
 
 // Negative returns all the eigenvalues, ascending, and the eigenvectors of those below −Noise(values).
 func Negative(ctx context.Context, a linalg.Matrix) (values []float64, vectors linalg.Matrix, err error) {
-	return solve(ctx, a, 0, func(values []float64) int {
-		count, _ := slices.BinarySearch(values, -Noise(values))
-		return count
-	})
+	return solve(ctx, a, func(values []float64) (from, to int) { return 0, countNegative(values) })
 }
+
+// SmallerSide is Negative, unless most eigenvalues are negative. Then it returns the eigenvectors of all the others,
+// and sets complement.
+func SmallerSide(
+	ctx context.Context, a linalg.Matrix,
+) (values []float64, vectors linalg.Matrix, complement bool, err error) {
+	values, vectors, err = solve(ctx, a, func(values []float64) (from, to int) {
+		negative := countNegative(values)
+		complement = 2*negative > len(values)
+		if complement {
+			return negative, len(values)
+		}
+		return 0, negative
+	})
+	return values, vectors, complement, err
+}
+
+func countNegative(values []float64) int {
+	count, _ := slices.BinarySearch(values, -Noise(values))
+	return count
+}
+
+// A choice picks, from all the eigenvalues in ascending order, the run whose eigenvectors are wanted.
+type choice func(values []float64) (from, to int)
+
+func everything(values []float64) (from, to int) { return 0, len(values) }
 
 // Values returns the eigenvalues of a, ascending. They agree with those of All to rounding.
 func Values(ctx context.Context, a linalg.Matrix) ([]float64, error) {
@@ -57,28 +81,25 @@ func Noise(values []float64) float64 {
 	return float64(n) * epsilon * math.Max(-values[0], values[n-1])
 }
 
-// solve returns every eigenvalue and the first wanted(values) eigenvectors, whose values lie below ceiling,
-// which is 0 or +Inf.
-func solve(
-	ctx context.Context, a linalg.Matrix, ceiling float64, wanted func([]float64) int,
-) ([]float64, linalg.Matrix, error) {
+// solve returns every eigenvalue and the wanted eigenvectors.
+func solve(ctx context.Context, a linalg.Matrix, wanted choice) ([]float64, linalg.Matrix, error) {
 	t, err := reduce(ctx, a)
 	if err != nil {
 		return nil, linalg.Matrix{}, err
 	}
-	n, z := a.Rows, linalg.New(a.Rows, a.Rows)
-	if err := conquer(ctx, t.diagonal, t.beside, z, ceiling); err != nil {
+	z := linalg.New(a.Rows, a.Rows)
+	if err := conquer(ctx, t.diagonal, t.beside, z, wanted); err != nil {
 		return nil, linalg.Matrix{}, err
 	}
-	order, values := ascending(t.diagonal), make([]float64, n)
-	linalg.Gather(values, t.diagonal, order)
-	if err := t.unscale(values); err != nil {
-		return nil, linalg.Matrix{}, err
-	}
-	if k := wanted(values); k < n {
-		z = z.Take(order[:k], nil)
+	order := ascending(t.diagonal)
+	values := lists.Pick(t.diagonal, order)
+	if from, to := wanted(values); to-from < len(values) {
+		z = z.Take(order[from:to], nil)
 	} else {
 		permuteRows(z, order)
+	}
+	if err := t.unscale(values); err != nil {
+		return nil, linalg.Matrix{}, err
 	}
 	if err := t.transformBack(ctx, z); err != nil {
 		return nil, linalg.Matrix{}, err

@@ -37,7 +37,7 @@ func (s *symmetricProduct) apply(y []float64, a linalg.Matrix, x []float64, prep
 		if band == bands {
 			return n
 		}
-		return int(float64(n)*math.Sqrt(float64(band)/float64(bands))) &^ 3
+		return int(float64(n)*math.Sqrt(float64(band)/float64(bands))) &^ 7
 	}
 	// Changing direction each time starts with the rows that are still in cache.
 	s.backward = !s.backward
@@ -69,8 +69,8 @@ func bandProduct(y []float64, a linalg.Matrix, x []float64, first int) {
 		y[i] += sum + row[i]*x[i]
 	}
 	i := first
-	for ; i+4 <= len(y); i += 4 {
-		for r, dot := range simd.SymmetricRows(a.Data[i*a.Stride:], a.Stride, x[:i], y, [4]float64(x[i:])) {
+	for ; i+8 <= len(y); i += 8 {
+		for r, dot := range simd.SymmetricRows(a.Data[i*a.Stride:], a.Stride, x[:i], y, [8]float64(x[i:])) {
 			y[i+r] = dot
 			corner(i, i+r)
 		}

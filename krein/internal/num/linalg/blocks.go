@@ -9,10 +9,10 @@ import (
 // The product keeps a block of the right factor in the second-level cache, and runs a few rows of the left
 // factor at a time across it from the first-level cache.
 const (
-	depth      = 256         // terms summed in registers; changing it changes the rounding of results
-	rightBlock = depth * 128 // entries: 256 KiB of float64
+	Depth      = 256         // terms summed in registers; changing it changes the rounding of results
+	rightBlock = Depth * 128 // entries: 256 KiB of float64
 	leftRows   = 384         // rows of a transposed left factor that are copied at once
-	leftStride = depth + 16  // not a power of two, so that rows fall in different cache sets
+	leftStride = Depth + 16  // not a power of two, so that rows fall in different cache sets
 	bandRows   = 96          // rows for one call of the assembly, which cannot be pre-empted
 	nearby     = 4096        // entries that fit in the first-level cache
 )
@@ -62,8 +62,8 @@ func multiply[T Float](c MatrixOf[T], alpha T, a, b factor[T], packed *PackedOf[
 		right = *buffer
 	}
 	p := simd.Product[T]{Alpha: alpha, Beta: beta, CRow: c.Stride}
-	for k0 := 0; k0 < k; k0 += depth {
-		p.K = min(depth, k-k0)
+	for k0 := 0; k0 < k; k0 += Depth {
+		p.K = min(Depth, k-k0)
 		width := rightBlock / p.K &^ (4*panel - 1)
 		for r0 := 0; r0 < m; r0 += height {
 			r1 := min(m, r0+height)

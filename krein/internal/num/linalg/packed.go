@@ -41,8 +41,8 @@ func newPacked[T Float](rows, cols int) *PackedOf[T] {
 func Pack[T Float](b MatrixOf[T], tb Op) *PackedOf[T] {
 	f := factorOf(b, tb)
 	p := newPacked[T](f.dims())
-	for k0 := 0; k0 < p.rows && p.cols > 0; k0 += depth {
-		packPanels(p.panels(k0, 0), f.slice(k0, min(p.rows, k0+depth), 0, p.cols))
+	for k0 := 0; k0 < p.rows && p.cols > 0; k0 += Depth {
+		packPanels(p.panels(k0, 0), f.slice(k0, min(p.rows, k0+Depth), 0, p.cols))
 	}
 	return p
 }
@@ -51,8 +51,8 @@ func Pack[T Float](b MatrixOf[T], tb Op) *PackedOf[T] {
 func PackRows(b Matrix, rows []int) *Packed {
 	p := newPacked[float64](len(rows), b.Cols)
 	for k, i := range rows {
-		k0 := k - k%depth
-		to, step := p.panels(k0, 0), min(depth, p.rows-k0)
+		k0 := k - k%Depth
+		to, step := p.panels(k0, 0), min(Depth, p.rows-k0)
 		for row, j := b.Row(i), 0; j < len(row); j += PanelCols {
 			copy(to[j*step+(k-k0)*PanelCols:][:PanelCols], row[j:])
 		}
@@ -78,7 +78,7 @@ func (p *PackedOf[T]) Slice(c0, c1 int) *PackedOf[T] {
 
 // panels returns the block that starts at row k0, from column c0 on.
 func (p *PackedOf[T]) panels(k0, c0 int) []T {
-	return p.data[k0*p.width+(p.first+c0)*min(depth, p.rows-k0):]
+	return p.data[k0*p.width+(p.first+c0)*min(Depth, p.rows-k0):]
 }
 
 // packPanels lays out one block. The spare columns of the last panel are left as they are, and never read.

@@ -11,7 +11,7 @@ func scale[T Float](dst []T, a T, x []T)             { scaleGo(dst, a, x) }
 func (p *Product[T]) run()                           { p.runGo() }
 func copyPanel[T Float](dst, src []T, srcRow, k int) { copyPanelGo(dst, src, srcRow, k) }
 
-func symmetricRows(a []float64, stride int, x, y []float64, weights, dots *[4]float64) {
+func symmetricRows(a []float64, stride int, x, y []float64, weights, dots *[8]float64) {
 	symmetricRowsGo(a, stride, x, y, weights, dots)
 }
 

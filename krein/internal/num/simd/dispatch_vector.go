@@ -105,7 +105,7 @@ func scale[T Float](dst []T, a T, x []T) {
 	scaleGo(dst[n:], a, x[n:])
 }
 
-func symmetricRows(a []float64, stride int, x, y []float64, weights, dots *[4]float64) {
+func symmetricRows(a []float64, stride int, x, y []float64, weights, dots *[8]float64) {
 	n := grouped(len(x))
 	if n > 0 {
 		symmetricRowsVector(&a[0], stride*entryBytes, &x[0], &y[0], n, weights, dots)

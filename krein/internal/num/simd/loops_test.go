@@ -63,9 +63,9 @@ func testVectorRoutines[T Float](t *testing.T) {
 func TestSymmetricRowsMatchesDotAndAxpy(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for n := range 40 {
-		stride, weights := n+r.IntN(3), [4]float64{2, -3, 5, 7}
-		a, x, y := fenced(t, r, 3*stride+n), fenced(t, r, n), fenced(t, r, n)
-		want, dots := slices.Clone(y), [4]float64{}
+		stride, weights := n+r.IntN(3), [8]float64{2, -3, 5, 7, -1, 4, 6, -8}
+		a, x, y := fenced(t, r, 7*stride+n), fenced(t, r, n), fenced(t, r, n)
+		want, dots := slices.Clone(y), [8]float64{}
 		for i, w := range weights {
 			dots[i] = dotGo(x, a[i*stride:])
 			axpyGo(w, a[i*stride:][:n], want)

@@ -6996,6 +6996,14 @@ TEXT ·symmetricRowsVector(SB), NOSPLIT, $0-56
 	ADD R4, R3
 	MOVD R3, R10
 	ADD R4, R3
+	MOVD R3, R11
+	ADD R4, R3
+	MOVD R3, R12
+	ADD R4, R3
+	MOVD R3, R13
+	ADD R4, R3
+	MOVD R3, R14
+	ADD R4, R3
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -7004,10 +7012,22 @@ TEXT ·symmetricRowsVector(SB), NOSPLIT, $0-56
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
 	FMOVD 0(R5), F20
 	FMOVD 8(R5), F21
 	FMOVD 16(R5), F22
 	FMOVD 24(R5), F23
+	FMOVD 32(R5), F24
+	FMOVD 40(R5), F25
+	FMOVD 48(R5), F26
+	FMOVD 56(R5), F27
 	CMP $8, R2
 	BLT entries8Done
 
@@ -7026,6 +7046,18 @@ entries8:
 	FMOVQ 0(R10), F18
 	WORD $0x4e70ce46 // fmla v6, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 0(R11), F18
+	WORD $0x4e70ce48 // fmla v8, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 0(R12), F18
+	WORD $0x4e70ce4a // fmla v10, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 0(R13), F18
+	WORD $0x4e70ce4c // fmla v12, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 0(R14), F18
+	WORD $0x4e70ce4e // fmla v14, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 0(R1)
 	FMOVQ 16(R0), F16
 	FMOVQ 16(R1), F17
@@ -7041,6 +7073,18 @@ entries8:
 	FMOVQ 16(R10), F18
 	WORD $0x4e70ce47 // fmla v7, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 16(R11), F18
+	WORD $0x4e70ce49 // fmla v9, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 16(R12), F18
+	WORD $0x4e70ce4b // fmla v11, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 16(R13), F18
+	WORD $0x4e70ce4d // fmla v13, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 16(R14), F18
+	WORD $0x4e70ce4f // fmla v15, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 16(R1)
 	FMOVQ 32(R0), F16
 	FMOVQ 32(R1), F17
@@ -7056,6 +7100,18 @@ entries8:
 	FMOVQ 32(R10), F18
 	WORD $0x4e70ce46 // fmla v6, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 32(R11), F18
+	WORD $0x4e70ce48 // fmla v8, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 32(R12), F18
+	WORD $0x4e70ce4a // fmla v10, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 32(R13), F18
+	WORD $0x4e70ce4c // fmla v12, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 32(R14), F18
+	WORD $0x4e70ce4e // fmla v14, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 32(R1)
 	FMOVQ 48(R0), F16
 	FMOVQ 48(R1), F17
@@ -7071,6 +7127,18 @@ entries8:
 	FMOVQ 48(R10), F18
 	WORD $0x4e70ce47 // fmla v7, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 48(R11), F18
+	WORD $0x4e70ce49 // fmla v9, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 48(R12), F18
+	WORD $0x4e70ce4b // fmla v11, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 48(R13), F18
+	WORD $0x4e70ce4d // fmla v13, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 48(R14), F18
+	WORD $0x4e70ce4f // fmla v15, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 48(R1)
 	ADD $64, R0
 	ADD $64, R1
@@ -7078,6 +7146,10 @@ entries8:
 	ADD $64, R8
 	ADD $64, R9
 	ADD $64, R10
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	ADD $64, R14
 	SUB $8, R2
 	CMP $8, R2
 	BGE entries8
@@ -7101,6 +7173,18 @@ entries4:
 	FMOVQ 0(R10), F18
 	WORD $0x4e70ce46 // fmla v6, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 0(R11), F18
+	WORD $0x4e70ce48 // fmla v8, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 0(R12), F18
+	WORD $0x4e70ce4a // fmla v10, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 0(R13), F18
+	WORD $0x4e70ce4c // fmla v12, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 0(R14), F18
+	WORD $0x4e70ce4e // fmla v14, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 0(R1)
 	FMOVQ 16(R0), F16
 	FMOVQ 16(R1), F17
@@ -7116,6 +7200,18 @@ entries4:
 	FMOVQ 16(R10), F18
 	WORD $0x4e70ce47 // fmla v7, v18, v16
 	WORD $0x4fd71251 // fmla by lane 0 v17, v18, v23
+	FMOVQ 16(R11), F18
+	WORD $0x4e70ce49 // fmla v9, v18, v16
+	WORD $0x4fd81251 // fmla by lane 0 v17, v18, v24
+	FMOVQ 16(R12), F18
+	WORD $0x4e70ce4b // fmla v11, v18, v16
+	WORD $0x4fd91251 // fmla by lane 0 v17, v18, v25
+	FMOVQ 16(R13), F18
+	WORD $0x4e70ce4d // fmla v13, v18, v16
+	WORD $0x4fda1251 // fmla by lane 0 v17, v18, v26
+	FMOVQ 16(R14), F18
+	WORD $0x4e70ce4f // fmla v15, v18, v16
+	WORD $0x4fdb1251 // fmla by lane 0 v17, v18, v27
 	FMOVQ F17, 16(R1)
 	ADD $32, R0
 	ADD $32, R1
@@ -7123,6 +7219,10 @@ entries4:
 	ADD $32, R8
 	ADD $32, R9
 	ADD $32, R10
+	ADD $32, R11
+	ADD $32, R12
+	ADD $32, R13
+	ADD $32, R14
 	SUB $4, R2
 	CMP $4, R2
 	BGE entries4
@@ -7140,6 +7240,18 @@ entries4Done:
 	WORD $0x4e67d4c6 // fadd v6, v6, v7
 	WORD $0x6e66d4c6 // faddp v6, v6, v6
 	FMOVD F6, 24(R6)
+	WORD $0x4e69d508 // fadd v8, v8, v9
+	WORD $0x6e68d508 // faddp v8, v8, v8
+	FMOVD F8, 32(R6)
+	WORD $0x4e6bd54a // fadd v10, v10, v11
+	WORD $0x6e6ad54a // faddp v10, v10, v10
+	FMOVD F10, 40(R6)
+	WORD $0x4e6dd58c // fadd v12, v12, v13
+	WORD $0x6e6cd58c // faddp v12, v12, v12
+	FMOVD F12, 48(R6)
+	WORD $0x4e6fd5ce // fadd v14, v14, v15
+	WORD $0x6e6ed5ce // faddp v14, v14, v14
+	FMOVD F14, 56(R6)
 	RET
 
 TEXT ·expVector(SB), NOSPLIT, $0-24

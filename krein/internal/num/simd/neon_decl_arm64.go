@@ -206,7 +206,7 @@ func scaleVector(a float64, x, y *float64, n int)
 func copyPanelVector(dst, src *byte, srcRow, k int)
 
 //go:noescape
-func symmetricRowsVector(a *float64, aRow int, x, y *float64, n int, weights, dots *[4]float64)
+func symmetricRowsVector(a *float64, aRow int, x, y *float64, n int, weights, dots *[8]float64)
 
 //go:noescape
 func expVector(dst, x *float64, n int)

@@ -12,10 +12,10 @@ func Axpy[T Float](a T, x, y []T) { axpy(a, x, y[:len(x)]) }
 func Scale[T Float](dst []T, a T, x []T) { scale(dst[:len(x)], a, x) }
 
 // SymmetricRows is the core of a product with a symmetric matrix of which one triangle is stored. It reads
-// len(x) entries from each of four rows, stride apart in a, only once. It returns their products with x and
+// len(x) entries from each of eight rows, stride apart in a, only once. It returns their products with x and
 // adds Σ weights[r]·(row r) to y.
-func SymmetricRows(a []float64, stride int, x, y []float64, weights [4]float64) (dots [4]float64) {
-	symmetricRows(a[:3*stride+len(x)], stride, x, y[:len(x)], &weights, &dots)
+func SymmetricRows(a []float64, stride int, x, y []float64, weights [8]float64) (dots [8]float64) {
+	symmetricRows(a[:7*stride+len(x)], stride, x, y[:len(x)], &weights, &dots)
 	return dots
 }
 
@@ -44,13 +44,10 @@ func scaleGo[T Float](dst []T, a T, x []T) {
 }
 
 // symmetricRowsGo adds to dots.
-func symmetricRowsGo(a []float64, stride int, x, y []float64, weights, dots *[4]float64) {
-	n := len(x)
-	r0, r1, r2, r3, y := a[:n], a[stride:][:n], a[2*stride:][:n], a[3*stride:][:n], y[:n]
-	d0, d1, d2, d3 := dots[0], dots[1], dots[2], dots[3]
-	for j, v := range x {
-		d0, d1, d2, d3 = d0+r0[j]*v, d1+r1[j]*v, d2+r2[j]*v, d3+r3[j]*v
-		y[j] += weights[0]*r0[j] + weights[1]*r1[j] + weights[2]*r2[j] + weights[3]*r3[j]
+func symmetricRowsGo(a []float64, stride int, x, y []float64, weights, dots *[8]float64) {
+	for r, weight := range weights {
+		row := a[r*stride:][:len(x)]
+		dots[r] += dotGo(x, row)
+		axpyGo(weight, row, y)
 	}
-	*dots = [4]float64{d0, d1, d2, d3}
 }

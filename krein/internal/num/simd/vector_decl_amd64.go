@@ -23,4 +23,4 @@ func axpyVectorSingle(a float32, x *float32, y *float32, n int)
 func scaleVectorSingle(a float32, x *float32, y *float32, n int)
 
 //go:noescape
-func symmetricRowsVector(a *float64, aRow int, x *float64, y *float64, n int, weights *[4]float64, dots *[4]float64)
+func symmetricRowsVector(a *float64, aRow int, x *float64, y *float64, n int, weights *[8]float64, dots *[8]float64)

@@ -25,7 +25,7 @@ type kernelRows struct {
 
 func newKernelRows(source gram.Source, cacheBytes int64) *kernelRows {
 	n, _ := source.Dims()
-	if _, inMemory := source.(gram.Stored); inMemory {
+	if gram.IsCheap(source) {
 		cacheBytes = 0
 	}
 	strips := parallel.Pieces(n, tileCols)

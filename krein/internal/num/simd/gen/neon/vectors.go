@@ -63,24 +63,26 @@ func (f *file) symmetricRows() {
 	const x, y, n, a, aRow, weights, dots, firstRow = 0, 1, 2, 3, 4, 5, 6, 7
 	const xs, ys, entries, firstWeight = 16, 17, 18, 20
 
-	f.begin("symmetricRowsVector", "a *float64, aRow int, x, y *float64, n int, weights, dots *[4]float64", "")
+	f.begin("symmetricRowsVector", "a *float64, aRow int, x, y *float64, n int, weights, dots *[8]float64", "")
 	f.arguments("x", "y", "n", "a", "aRow", "weights", "dots")
-	f.spread(firstRow, a, aRow, 4)
-	f.zero(0, 8)
-	for r := range 4 {
+	f.spread(firstRow, a, aRow, 8)
+	f.zero(0, 16)
+	pointers := []int{x, y}
+	for r := range 8 {
 		f.line("FMOVD %d(R%d), F%d", 8*r, weights, firstWeight+r)
+		pointers = append(pointers, firstRow+r)
 	}
-	f.sweep(n, 4, []int{x, y, firstRow, firstRow + 1, firstRow + 2, firstRow + 3}, func(i int) {
+	f.sweep(n, 4, pointers, func(i int) {
 		f.load(xs, x, 16*i)
 		f.load(ys, y, 16*i)
-		for r := range 4 {
+		for r := range 8 {
 			f.load(entries, firstRow+r, 16*i)
 			f.op(fmla, 2*r+i%2, entries, xs)
 			f.op(fmlaLane, ys, entries, firstWeight+r)
 		}
 		f.store(ys, y, 16*i)
 	})
-	for r := range 4 {
+	for r := range 8 {
 		f.total(2*r, 2)
 		f.line("FMOVD F%d, %d(R%d)", 2*r, 8*r, dots)
 	}

@@ -50,23 +50,19 @@ func scale(p avx.Precision) {
 
 // symmetricRows reads four rows once for two purposes: dots[r] = ⟨row r, x⟩ and y += Σ weights[r]·row r.
 func symmetricRows() {
-	avx.Func("symmetricRowsVector", "func(a *float64, aRow int, x, y *float64, n int, weights, dots *[4]float64)")
+	avx.Func("symmetricRowsVector", "func(a *float64, aRow int, x, y *float64, n int, weights, dots *[8]float64)")
 	x, y, aRow, from := avx.Arg("x"), avx.Arg("y"), avx.Arg("aRow"), avx.Arg("weights")
-	rows, dots := []reg.Register{avx.Arg("a")}, avx.Zeros(4)
-	weights := make([]reg.VecVirtual, len(dots))
-	for r := range weights {
-		weights[r] = avx.Splat(avx.At(from, 8*r))
-		if r > 0 {
-			rows = append(rows, build.GP64())
-			build.LEAQ(operand.Mem{Base: rows[r-1], Index: aRow, Scale: 1}, rows[r])
-		}
+	rows, dots := []reg.Register{avx.Arg("a")}, avx.Zeros(8)
+	for r := range dots[1:] {
+		rows = append(rows, build.GP64())
+		build.LEAQ(operand.Mem{Base: rows[r], Index: aRow, Scale: 1}, rows[r+1])
 	}
 	avx.Sweep(2, append([]reg.Register{x, y}, rows...), func(i int) {
 		xs, ys := avx.Load(x, i), avx.Load(y, i)
 		for r, row := range rows {
 			entries := avx.Load(row, i)
 			build.VFMADD231PD(entries, xs, dots[r])
-			build.VFMADD231PD(entries, weights[r], ys)
+			build.VFMADD231PD(entries, avx.Splat(avx.At(from, 8*r)), ys) // no registers are left to hold the weights
 		}
 		build.VMOVUPD(ys, avx.At(y, i*avx.Bytes))
 	})
