@@ -47,7 +47,8 @@ func (r SVMRecipe) describeRank() string {
 }
 
 // Rank returns the number of eigenvalues that a fit with [SVMRecipe.Rank] flipped, and 0 for any other fit. It is less
-// than was asked if the matrix has no more, or if the last ones could not be told apart in the time allowed.
+// than was asked if the matrix has no more, if the rest are a thousand times smaller and at least half were found, or
+// if the last ones could not be told apart in the time allowed.
 func (s *SVM) Rank() int { return cmp.Or(s.r.Truncation, &svm.Truncation{}).Rank }
 
 // RankShift returns the τ of a fit with [SVMRecipe.Rank], and 0 for any other fit. The printed model says when it is so

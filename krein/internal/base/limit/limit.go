@@ -4,6 +4,7 @@ package limit
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
@@ -52,6 +53,14 @@ func Check(ctx context.Context, bytes float64, what, remedy string) error {
 			what, Size(bytes), Size(allowed), remedy)
 	}
 	return nil
+}
+
+// Reclaim collects garbage if the given bytes of workspace, which have just been dropped, are many. The next stage then
+// reuses them. Otherwise the collector would wait for the heap to double.
+func Reclaim(bytes float64) {
+	if bytes >= 128<<20 {
+		runtime.GC()
+	}
 }
 
 // Size writes a number of bytes for people, as in "1.5 GiB".

@@ -70,6 +70,28 @@ func (c corrected) FillSymmetric(ctx context.Context, dst linalg.Matrix) error {
 	return err
 }
 
+// Separate splits a matrix whose rows and columns are the same distinct samples into a base and a correction of low
+// rank, which may be 0. addCorrection adds to y the correction's product with a sparse vector, which is far quicker
+// than computing its rows.
+func Separate(k Source) (base Source, addCorrection func(y []float64, at []int, values []float64)) {
+	c, isCorrected := k.(corrected)
+	if !isCorrected {
+		return k, func([]float64, []int, []float64) {}
+	}
+	return c.Source, func(y []float64, at []int, values []float64) {
+		for r, factor := range c.d {
+			u, along := c.right.Row(r), 0.0
+			for i, j := range at {
+				along += u[j] * values[i]
+			}
+			simd.Axpy(factor*along, u, y)
+		}
+		for i, j := range at {
+			y[j] += c.shift * values[i]
+		}
+	}
+}
+
 // addShift raises the entries of dst whose row and column are the same sample.
 func (c corrected) addShift(dst linalg.Matrix, rows []int) {
 	for i := 0; c.shift != 0 && i < dst.Rows; i++ {

@@ -50,3 +50,27 @@ func TestCorrectedAndRescaledSourcesMatchTheirFormula(t *testing.T) {
 		expect("Diagonal", got, again[i], again[i])
 	}
 }
+
+func TestASeparatedCorrectionAddsUpToTheWhole(t *testing.T) {
+	const n = 30
+	random := rand.New(rand.NewPCG(3, 4))
+	k, u := randomRows(random, n, n, 1, 1).Matrix(), randomRows(random, 2, n, 1, 1).Matrix()
+	linalg.MirrorLower(k)
+	some := random.Perm(n)[:20]
+	source := Correct(FromMatrix(k), u, []float64{3, -0.5}, 0.7).Select(some, some)
+	at, values := []int{4, 17, 4}, []float64{2, -1, 0.25}
+	product := func(s Source) []float64 {
+		rows, y := linalg.New(len(at), len(some)), make([]float64, len(some))
+		if err := s.Fill(t.Context(), rows, at); err != nil {
+			t.Fatal(err)
+		}
+		linalg.MulVec(y, rows, linalg.Trans, values)
+		return y
+	}
+	base, addCorrection := Separate(source)
+	got := product(base)
+	addCorrection(got, at, values)
+	if want := product(source); !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

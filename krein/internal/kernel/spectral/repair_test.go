@@ -16,13 +16,13 @@ func dense(m linalg.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Cols, m.C
 
 // The matrix is built from its spectrum, so each repair is known in closed form.
 func TestRepairsActOnTheEigenvalues(t *testing.T) {
-	for _, negative := range []int{0, 50, 100, 101, 170, 200} {
+	for _, negative := range []int{0, 30, 55, 56, 90, 110} {
 		t.Run(fmt.Sprint(negative, " negative"), func(t *testing.T) { checkRepairs(t, negative) })
 	}
 }
 
 func checkRepairs(t *testing.T, negative int) {
-	const n = 200
+	const n = 110
 	random, noise := rand.New(rand.NewPCG(1, 2)), linalg.New(n, n)
 	for i := range noise.Data {
 		noise.Data[i] = random.NormFloat64()

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -38,6 +39,7 @@ func Negative(ctx context.Context, a linalg.Matrix) (values []float64, vectors l
 func SmallerSide(
 	ctx context.Context, a linalg.Matrix,
 ) (values []float64, vectors linalg.Matrix, complement bool, err error) {
+	defer limit.Reclaim(limit.Floats(Copies, a.Rows, a.Rows))
 	values, vectors, err = solve(ctx, a, func(values []float64) (from, to int) {
 		negative := countNegative(values)
 		complement = 2*negative > len(values)

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/base/progress"
@@ -52,10 +53,11 @@ func lowestSizes(k int) (block, capacity int) {
 // MostNegative finds up to k of the most negative eigenpairs of an operator of order n > LowestRows(k).
 //
 // It is block Lanczos with full orthogonalisation and thick restarts. Its work is bounded: if that does not settle all
-// k pairs, it returns as many as meet LowestTolerance. A Krylov method sees a spectrum from its ends, so negative
-// eigenvalues that are tiny beside a dense band of positive ones may go unnoticed.
+// k pairs, it returns as many as meet LowestTolerance. It also stops at a wideGap. A Krylov method sees a spectrum from
+// its ends, so negative eigenvalues that are tiny beside a dense band of positive ones may go unnoticed.
 func MostNegative(ctx context.Context, n, k int, apply Operator) (Lowest, error) {
 	block, capacity := lowestSizes(k)
+	defer limit.Reclaim(limit.Floats(capacity, n))
 	found, err := lanczos(ctx, n, k, block, capacity, apply)
 	if err == nil && block <= k && longestRun(found.Values) >= block {
 		// A block finds only as many copies of a repeated eigenvalue as it is wide.
@@ -100,9 +102,13 @@ func lanczos(ctx context.Context, n, k, block, capacity int, apply Operator) (Lo
 		noise := float64(n) * epsilon * max(-values[0], values[s.size-1])
 		negative, _ := slices.BinarySearch(values, -noise)
 		wanted := min(k, negative)
-		count, rest := settled(values[:negative], s.residuals(weights.RowRange(0, wanted)), noise)
+		residuals := s.residuals(weights.RowRange(0, wanted+1))
+		count, rest := settled(values[:negative], residuals[:wanted], noise)
 		// With k or fewer in sight, more may yet appear: fill the basis before believing that there are none.
 		complete := count == wanted && (negative > k || step*block >= capacity)
+		if before, bound := wideGap(values, residuals, k, noise); !complete && before > 0 {
+			count, rest, complete = before, bound, true
+		}
 		if complete || step == mostSteps {
 			return Lowest{values[:count], oriented(combination(weights.RowRange(0, count), s.basis)), rest}, ctx.Err()
 		}
@@ -128,6 +134,22 @@ func settled(negative, residuals []float64, noise float64) (count int, rest floa
 		}
 	}
 	return count, rest
+}
+
+// wideGap looks for at least k/2 settled pairs after which the negative eigenvalues fall a thousandfold. Those after it
+// lie among far larger positive ones, and would take most of the work to tell apart, for a small gain. It returns the
+// number of pairs, or 0, and an estimate from above of the next eigenvalue's size, from its Ritz value and residual.
+func wideGap(values, residuals []float64, k int, noise float64) (count int, rest float64) {
+	const fall = 1000
+	worst := 0.0
+	for c := 1; c < len(residuals); c++ {
+		worst = max(worst, residuals[c-1])
+		rest = 2*residuals[c] - values[c]
+		if 2*c >= k && rest > noise && fall*rest <= -values[c-1] && worst <= LowestTolerance*rest {
+			return c, rest
+		}
+	}
+	return 0, 0
 }
 
 // krylov has orthonormal rows V, and the lower triangle of T = VAVᵀ. VA − TV is 0 but for its last block, next.
@@ -227,9 +249,12 @@ func (s *krylov) restart(values []float64, weights linalg.Matrix, lowest, keep i
 	const strip = 2048 // columns at a time, so that the basis is not held twice
 	kept := slices.Concat(lists.Span(0, lowest), lists.Span(s.size-(keep-lowest), s.size))
 	weights = weights.Take(kept, nil)
+	buffer := linalg.New(keep, strip)
 	for from := 0; from < s.basis.Cols; from += strip {
 		columns := s.basis.Slice(0, s.size, from, min(s.basis.Cols, from+strip))
-		columns.RowRange(0, keep).CopyFrom(combination(weights, columns))
+		combined := buffer.Slice(0, keep, 0, columns.Cols)
+		linalg.Mul(combined, 1, weights, linalg.NoTrans, columns, linalg.NoTrans, 0)
+		columns.RowRange(0, keep).CopyFrom(combined)
 	}
 	s.size = keep
 	clear(s.projected.Data)

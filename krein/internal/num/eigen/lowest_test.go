@@ -7,6 +7,43 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
+func diagonalOperator(value func(i int) float64) Operator {
+	return func(dst, x linalg.Matrix) error {
+		for i := range x.Rows {
+			for j, v := range x.Row(i) {
+				dst.Set(i, j, value(j)*v)
+			}
+		}
+		return nil
+	}
+}
+
+func TestMostNegativeStopsAtAWideGapUnlessMuchMoreIsAsked(t *testing.T) {
+	const n, large, band, tiny = 1500, 25, 600, 1e-6
+	products := 0
+	diagonal := diagonalOperator(func(i int) float64 {
+		switch {
+		case i < large:
+			return -1 - float64(i)/large
+		case i < large+band:
+			return 100 * tiny * (1 + float64(i)/band)
+		}
+		return -tiny * math.Pow(0.97, float64(i-large-band))
+	})
+	counted := func(dst, x linalg.Matrix) error {
+		products++
+		return diagonal(dst, x)
+	}
+	found, err := MostNegative(t.Context(), n, 40, counted)
+	if err != nil || len(found.Values) != large || found.Rest < tiny || found.Rest > 1e-3 || products > 8 {
+		t.Errorf("%d pairs and the rest %g after %d products; %v", len(found.Values), found.Rest, products, err)
+	}
+	found, err = MostNegative(t.Context(), n, 60, diagonal)
+	if err != nil || len(found.Values) <= large || found.Rest > tiny {
+		t.Errorf("asked for 60: %d pairs and the rest %g; %v", len(found.Values), found.Rest, err)
+	}
+}
+
 // Lanczos starts at random and sees only products, so a diagonal matrix is as hard as any with its spectrum.
 func TestMostNegativeOnKnownSpectra(t *testing.T) {
 	const n, k = 700, 40
@@ -27,15 +64,7 @@ func TestMostNegativeOnKnownSpectra(t *testing.T) {
 		"zero":     {func(int) float64 { return 0 }, 0, 0},
 		"repeated": {func(i int) float64 { return float64(min(i/100, 3) - 1) }, k, 1},
 	} {
-		apply := func(dst, x linalg.Matrix) error {
-			for i := range x.Rows {
-				for j, v := range x.Row(i) {
-					dst.Set(i, j, c.value(j)*v)
-				}
-			}
-			return nil
-		}
-		found, err := MostNegative(t.Context(), n, k, apply)
+		found, err := MostNegative(t.Context(), n, k, diagonalOperator(c.value))
 		if err != nil || len(found.Values) != c.count || math.Abs(found.Rest-c.rest) > LowestTolerance*c.rest {
 			t.Errorf("%s: %d pairs and the rest %g, want %d and %g; %v",
 				name, len(found.Values), found.Rest, c.count, c.rest, err)

@@ -19,18 +19,23 @@ type kernelRows struct {
 	source   gram.Source
 	diagonal []float64
 	cache    *cache
-	strips   []gram.Source // the matrix cut into runs of tileCols columns, each made when first needed
-	scratch  [][]float64   // a tile for each worker
+
+	base          gram.Source // source less a correction of low rank; the cache holds its rows
+	addCorrection func(y []float64, at []int, values []float64)
+	strips        []gram.Source // base cut into runs of tileCols columns, each made when first needed
+	scratch       [][]float64   // a tile for each worker
 }
 
 func newKernelRows(source gram.Source, cacheBytes int64) *kernelRows {
 	n, _ := source.Dims()
-	if gram.IsCheap(source) {
+	base, addCorrection := gram.Separate(source)
+	if gram.IsCheap(base) {
 		cacheBytes = 0
 	}
 	strips := parallel.Pieces(n, tileCols)
 	return &kernelRows{
 		source: source, diagonal: source.Diagonal(), cache: &cache{order: n, bytes: cacheBytes},
+		base: base, addCorrection: addCorrection,
 		strips: make([]gram.Source, strips), scratch: make([][]float64, parallel.Workers(strips)),
 	}
 }
@@ -54,6 +59,7 @@ func (k *kernelRows) addProduct(ctx context.Context, v *variables, moved []int, 
 	err := parallel.ForWorker(ctx, len(k.strips), len(k.scratch), func(worker, strip int) error {
 		return k.sumStrip(ctx, worker, strip, product, terms, missing)
 	})
+	k.addCorrection(product, lists.Pick(v.sample, moved), change)
 	for i, sample := range v.sample {
 		v.gradient[i] += product[sample]
 	}
@@ -101,7 +107,7 @@ func (k *kernelRows) sumStrip(
 ) error {
 	from, to := strip*tileCols, min(k.len(), (strip+1)*tileCols)
 	if k.strips[strip] == nil {
-		k.strips[strip] = k.source.Select(nil, lists.Span(from, to))
+		k.strips[strip] = k.base.Select(nil, lists.Span(from, to))
 	}
 	if k.scratch[worker] == nil {
 		k.scratch[worker] = make([]float64, tileRows*min(tileCols, k.len()))
