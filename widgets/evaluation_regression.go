@@ -106,8 +106,15 @@ func Uncertainty(data *krein.Data, model krein.Model, low, high float64) Chart {
 	const setter, steps = "Uncertainty", 400
 	c := Plot(nameOf(model))
 	c.fix(&c.panel.X, setter, low, high)
-	if !c.usable(setter, data) || !c.require(data.Width() == 1 && !data.IsGram(),
-		"%s: the band is drawn along one feature, and the data has %d: use PredictedVsObserved", setter, data.Width()) {
+	if !c.usable(setter, data) {
+		return c
+	}
+	features := 0
+	if data.HasFeatures() || data.IsRaw() {
+		features = data.Width()
+	}
+	if !c.require(features == 1,
+		"%s: the band is drawn along one feature, and the data has %d: use PredictedVsObserved", setter, features) {
 		return c
 	}
 	x := floats.Span(make([]float64, steps+1), low, high)

@@ -239,3 +239,16 @@ func TestEightFiguresAndASliderFitInAMegabyte(t *testing.T) {
 		t.Errorf("the outputs take %d bytes", total)
 	}
 }
+
+func TestARowSaysWhichPanelACaptionIsAbout(t *testing.T) {
+	plain := Plot("left").Line("", []float64{0, 1}, []float64{0, 1})
+	noted := plain.Title("right").Caption("A note.")
+	for want, row := range map[string]Layout{
+		"All. right: A note.": Row(plain, noted).Caption("All."),
+		"A note.":             Row(plain.Caption("A note."), noted),
+	} {
+		if got := arranged(t, row).Caption; got != want {
+			t.Errorf("the caption is %q, want %q", got, want)
+		}
+	}
+}

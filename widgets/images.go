@@ -35,11 +35,12 @@ type ImageGrid struct {
 // It is an error unless the data has channels × height × width features.
 func Images(data *krein.Data, channels, height, width int) ImageGrid {
 	g := ImageGrid{data: data, channels: channels, height: height, width: width}
-	if !g.features("Images", data) {
+	if !g.usable("Images", data) {
 		return g
 	}
 	pixels := float64(channels) * float64(height) * float64(width)
 	g.require(!data.IsRaw(), "Images: the data is a raw table; read it without Raw")
+	g.require(data.HasFeatures(), "Images: the samples are not vectors of pixels: read images with krein.ReadImages")
 	g.require(min(channels, height, width) >= 1 && pixels == float64(data.Width()),
 		"Images: a row of %s is not an image of %d × %d × %d: give its channels, height and width",
 		count(data.Width(), "feature"), channels, height, width)
@@ -125,7 +126,6 @@ func (g ImageGrid) chart(quantity string) Chart {
 	c = c.with(raster(p.X, p.Y, field))
 	if g.signed {
 		p.Key = scale.key(quantity)
-		c = c.with(m.outlines())
 	}
 	c.caption = g.caption
 	if m.images < g.data.Len() {
@@ -135,7 +135,7 @@ func (g ImageGrid) chart(quantity string) Chart {
 		c.caption += fmt.Sprintf(" The %d × %d pixels are drawn as %d × %d block means.",
 			g.height, g.width, m.height, m.width)
 	}
-	return c.with(m.captionLayers(g.captions)...)
+	return c.with(m.captionLayers(g.captions)...).with(m.outlines())
 }
 
 func (g ImageGrid) inColour() bool { return g.channels == 3 && !g.signed }

@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -56,7 +57,7 @@ func (l Layout) describe(ctx context.Context) (scene.Figure, error) {
 		return scene.Figure{}, l.err
 	}
 	all := scene.Figure{Title: l.title, Columns: l.columns}
-	captions := []string{l.caption}
+	var described []scene.Figure
 	for _, figure := range l.figures {
 		f, err := describe(ctx, figure)
 		if err != nil {
@@ -70,10 +71,30 @@ func (l Layout) describe(ctx context.Context) (scene.Figure, error) {
 			}
 			all.Panels = append(all.Panels, p)
 		}
-		if !slices.Contains(captions, f.Caption) {
-			captions = append(captions, f.Caption)
-		}
+		described = append(described, f)
 	}
-	all.Caption = sentences(captions...)
+	all.Caption = l.joinCaptions(described)
 	return all, nil
+}
+
+// joinCaptions writes each caption once. One that only a single panel has starts with that panel's title.
+func (l Layout) joinCaptions(figures []scene.Figure) string {
+	captions, uses := []string{l.caption}, map[string]int{}
+	for _, f := range figures {
+		uses[f.Caption]++
+	}
+	for _, f := range figures {
+		if slices.Contains(captions, f.Caption) {
+			continue
+		}
+		title := f.Title
+		if len(f.Panels) == 1 {
+			title = cmp.Or(title, f.Panels[0].Title)
+		}
+		if f.Caption != "" && title != "" && uses[f.Caption] == 1 && len(figures) > 1 {
+			f.Caption = title + ": " + f.Caption
+		}
+		captions = append(captions, f.Caption)
+	}
+	return sentences(captions...)
 }

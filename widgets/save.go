@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -48,7 +49,8 @@ func (r frameSource) write(path string) error {
 }
 
 // replaceFile writes a file atomically, so that a failure leaves the old one. It follows symbolic links.
-// What cannot or must not be replaced is written in place: a pipe, a read-only file, a file in a read-only folder.
+// What cannot or must not be replaced is written in place: a pipe, a read-only file, a file in a read-only folder,
+// and one whose name is too long to make a temporary name from.
 func replaceFile(path string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -57,7 +59,7 @@ func replaceFile(path string, content []byte) error {
 		return os.WriteFile(path, content, 0o666)
 	}
 	err := maybe.WriteFile(path, content, 0o666)
-	if errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENAMETOOLONG) {
 		return os.WriteFile(path, content, 0o666)
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -60,4 +61,12 @@ func TestSaveKeepsLinksAndPermissions(t *testing.T) {
 	if mode := krein.Must(os.Stat(target)).Mode(); mode != 0o600 {
 		t.Errorf("the file's mode is %v", mode)
 	}
+}
+
+func TestSaveTakesTheLongestName(t *testing.T) {
+	path := filepath.Join(t.TempDir(), strings.Repeat("n", 251)+".svg")
+	if err := Plot("long").Line("", []float64{0, 1}, []float64{0, 1}).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, "the file", string(krein.Must(os.ReadFile(path))), "<svg", "long")
 }
