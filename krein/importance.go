@@ -142,7 +142,11 @@ func (m *Importances) Features() []Importance { return slices.Clone(m.r.Features
 // String lists the twenty most important features.
 func (m *Importances) String() string {
 	const most = 20
-	table := [][]string{{"shuffled", fmt.Sprintf("worsens %v %.4g by", m.metric, m.r.Baseline)}}
+	change := "drop"
+	if m.metric.lowerIsBetter {
+		change = "rise"
+	}
+	table := [][]string{{"feature", fmt.Sprintf("%s in %v (from %.4g)", change, m.metric, m.r.Baseline)}}
 	for _, feature := range m.r.Features[:min(most, len(m.r.Features))] {
 		table = append(table, []string{feature.Name, Estimate{feature.Mean, feature.StdDev}.String()})
 	}

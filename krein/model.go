@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
@@ -108,6 +109,10 @@ func (p *Prediction) String() string {
 	}
 	if p.p.Outputs.Count > 0 {
 		return fmt.Sprintf("predictions of %s: %s", words.Excerpt(p.TargetNames()), words.Excerpt(labels))
+	}
+	if p.p.Meaning == predict.Outliers {
+		outliers := floats.Count(func(value float64) bool { return value < 0 }, p.p.Values)
+		return fmt.Sprintf("predictions, with %s as -1: %s", words.Plural(outliers, "outlier"), words.Excerpt(labels))
 	}
 	return "predictions: " + words.Excerpt(labels)
 }

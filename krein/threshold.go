@@ -107,7 +107,11 @@ func (r ThresholdRecipe[M]) Fit(ctx context.Context, data *Data) (*Thresholded[M
 	if err != nil {
 		return nil, err
 	}
-	return &Thresholded[M]{model, cut, probe.ClassNames()}, unconverged
+	t := &Thresholded[M]{model: model, cut: cut, classes: probe.ClassNames()}
+	if r.rule == atProbability {
+		t.rule = r.describeProbability()
+	}
+	return t, unconverged
 }
 
 // logOdds returns the score at which the class has its probability. A model with probabilities scores in log-odds.
@@ -148,9 +152,13 @@ func (r ThresholdRecipe[M]) tune(ctx context.Context, held heldOut) (float64, er
 func (r ThresholdRecipe[M]) String() string {
 	return words.Describe(r.learner) + map[thresholdRule]string{
 		atScore:       fmt.Sprintf(", deciding at the score %g", r.value),
-		atProbability: fmt.Sprintf(", predicting %s above the probability %g", r.positive, r.value),
+		atProbability: ", " + r.describeProbability(),
 		tunedInFolds:  fmt.Sprintf(", with a threshold tuned for %v", r.metric),
 	}[r.rule]
+}
+
+func (r ThresholdRecipe[M]) describeProbability() string {
+	return fmt.Sprintf("predicting %s above the probability %g", r.positive, r.value)
 }
 
 func (r ThresholdRecipe[M]) checkMemory(ctx context.Context, size problemSize) error {
@@ -164,6 +172,7 @@ type Thresholded[M Model] struct {
 	model   M
 	cut     float64
 	classes []string // the two names
+	rule    string   // in words, if it was given as a probability
 }
 
 // Model returns the classifier inside.
@@ -220,17 +229,17 @@ func (t *Thresholded[M]) String() string {
 	if len(t.classes) != 2 {
 		return "empty threshold"
 	}
-	return fmt.Sprintf("%s\n  predicting %s above the score %.4g, and otherwise %s",
-		words.Describe(t.model), t.classes[1], t.cut, t.classes[0])
+	byScore := fmt.Sprintf("predicting %s above the score %.4g, and otherwise %s", t.classes[1], t.cut, t.classes[0])
+	return words.Describe(t.model) + "\n  " + cmp.Or(t.rule, byScore)
 }
 
 func (t *Thresholded[M]) encode(e *record.Encoder) (string, any, error) {
 	inner, err := encodeModel(e, t.model)
-	return "thresholded", e.Thresholded(t.cut, t.classes, inner), err
+	return "thresholded", e.Thresholded(t.cut, t.classes, t.rule, inner), err
 }
 
 func decodeThresholded(d *record.Decoder, r record.Thresholded) *Thresholded[Model] {
-	return &Thresholded[Model]{decodeModel(d, r.Inner), r.Cut, r.Classes}
+	return &Thresholded[Model]{decodeModel(d, r.Inner), r.Cut, r.Classes, r.Rule}
 }
 
 func (*Thresholded[M]) retype(decoded Model) (Model, bool) {
@@ -239,5 +248,5 @@ func (*Thresholded[M]) retype(decoded Model) (Model, bool) {
 		return nil, false
 	}
 	model, ok := modelAs[M](t.model)
-	return &Thresholded[M]{model, t.cut, t.classes}, ok
+	return &Thresholded[M]{model, t.cut, t.classes, t.rule}, ok
 }

@@ -31,12 +31,13 @@ func (d *Decoder) Calibrated(r Calibrated) []calibrate.Sigmoid {
 // Thresholded is a classifier of two classes that predicts the second where its score is above Cut. It is in format 2.
 type Thresholded struct {
 	Cut     float64        `json:"cut"`
-	Classes []string       `json:"classes"` // for printing only
+	Classes []string       `json:"classes"`        // for printing only
+	Rule    string         `json:"rule,omitempty"` // likewise
 	Inner   modelfile.Body `json:"inner"`
 }
 
 // Thresholded returns the record of a decision threshold.
-func (e *Encoder) Thresholded(cut float64, classes []string, inner modelfile.Body) Thresholded {
+func (e *Encoder) Thresholded(cut float64, classes []string, rule string, inner modelfile.Body) Thresholded {
 	e.NeedVersion(2)
-	return Thresholded{cut, classes, inner}
+	return Thresholded{cut, classes, rule, inner}
 }
