@@ -57,8 +57,22 @@ func ThisBuild(sourceDigest string) Build {
 
 // String is the same for two programs only if they give the same results.
 func (b Build) String() string {
-	head := []string{"source=" + b.source, runtime.Version()}
-	return strings.Join(slices.Concat(head, b.Settings, b.Tags, b.modules), " ")
+	text := strings.Join(slices.Concat([]string{"source=" + b.source, runtime.Version()}, b.Settings, b.Tags), " ")
+	if b.modules != nil {
+		text += modulesMark + strings.Join(b.modules, " ")
+	}
+	return text
+}
+
+const modulesMark = " with "
+
+// Match returns an error unless a worker can serve a program, given the String of each one's Build. The binary of a
+// test does not record its modules, so there they go unchecked.
+func Match(program, worker string) error {
+	if program == worker || strings.HasPrefix(worker, program+modulesMark) {
+		return nil
+	}
+	return fmt.Errorf("the worker does not match the program:\n  program: %s\n  worker:  %s", program, worker)
 }
 
 func (b Build) key() string { return shortHash(b.String()) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -46,7 +47,10 @@ func (f Folder) Root() string { return filepath.Join(f.Path, f.Build.key()) }
 
 // MemoryLimit implements Runner.
 func (f Folder) MemoryLimit(ctx context.Context) int64 {
-	if f.Executor != nil {
+	switch {
+	case f.Err != nil: // so that it is the bad setting that is reported
+		return math.MaxInt64
+	case f.Executor != nil:
 		return f.Executor.MemoryLimit(ctx)
 	}
 	return limit.Memory(ctx)
@@ -95,7 +99,7 @@ func (f Folder) Accepts(ctx context.Context, part any) error {
 func withRemedy(err error) error {
 	if code, isCode := errors.AsType[*wire.CodeError](err); isCode {
 		return fmt.Errorf("the work holds %w, and a job's files cannot hold code: "+
-			"use a built-in one, or a context without WithJobFolder and WithCluster", code)
+			"use a built-in one, or a context without WithJobFolder and WithSlurm", code)
 	}
 	return err
 }

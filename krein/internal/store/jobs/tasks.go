@@ -48,9 +48,11 @@ func (f Folder) ReadArray(dir string) ([][]Job, error) {
 
 // Serve runs one task of an array, apart from the jobs that have a result. It refuses work of another build.
 func (f Folder) Serve(ctx context.Context, build, arrayDir string, task int, log io.Writer) error {
-	if build != f.Build.String() {
-		return fmt.Errorf("the worker does not match the program that sent the work:\n  program: %s\n  worker:  %v",
-			build, f.Build)
+	if err := Match(build, f.Build.String()); err != nil {
+		return err
+	}
+	if build != f.Build.String() { // the program lists no modules, and its folder is named accordingly
+		f.Build.modules = nil
 	}
 	tasks, err := f.ReadArray(arrayDir)
 	if err != nil {
