@@ -4,7 +4,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
 
@@ -29,21 +28,20 @@ func (c Classes) equal(other Classes) bool {
 	return slices.Equal(c.Values, other.Values) && slices.Equal(c.Names, other.Names)
 }
 
-func (c Classes) check(count int) error {
+func (c Classes) check(count int) {
 	if len(c.Values) != count || count < 2 {
-		return input.Errorf("the number of its labels, %d, does not suit a classifier with %d outputs",
+		refuse("the number of its labels, %d, does not suit a classifier with %d outputs",
 			len(c.Values), count)
 	}
 	for k := 1; k < count; k++ {
 		ascending := c.Values[k-1] < c.Values[k] && (c.Names == nil || c.Names[k-1] < c.Names[k])
 		if !ascending {
-			return input.Errorf("its labels are not distinct and in sorted order: export the network without them")
+			refuse("its labels are not distinct and in sorted order: export the network without them")
 		}
 	}
 	if slices.ContainsFunc(c.Names, func(name string) bool { return !utf8.ValidString(name) }) {
-		return input.Errorf("its labels are not UTF-8: export the network without them")
+		refuse("its labels are not UTF-8: export the network without them")
 	}
-	return nil
 }
 
 // stage is how far a signal has gone from the last layer's outputs towards a predicted label.
@@ -76,7 +74,7 @@ func (s signal) spansClasses(axis int) bool {
 	return s.last != nil && s.classCount() > 1 && s.shape.spansUnits(axis, s.classCount())
 }
 
-func (g *graph) softmax(n node, s signal) (signal, error) {
+func (g *graph) softmax(n node, s signal) signal {
 	axis, view := n.int("axis", -1), s
 	if g.version < 13 { // these sets flatten the axes from the given one on, by default the second
 		first, ok := resolveAxis(n.int("axis", min(1, len(s.shape)-1)), len(s.shape))
@@ -85,89 +83,87 @@ func (g *graph) softmax(n node, s signal) (signal, error) {
 		}
 	}
 	if !view.spansClasses(axis) {
-		return s, input.Errorf("only one softmax over all the outputs of the last layer is supported, " +
+		refuse("only one softmax over all the outputs of the last layer is supported, " +
 			"not one over each of several heads, over samples or over a lone output: export the network without it")
 	}
 	s.stage, s.softmax = probabilities, true
-	return s, nil
+	return s
 }
 
 // pairProbabilities recognises [1 − p, p] for a lone logistic output p, which is how scikit-learn writes a binary
 // classifier. The output becomes the logit.
-func (g *graph) pairProbabilities(n node, complement signal) (signal, error) {
+func (g *graph) pairProbabilities(n node, complement signal) signal {
 	p := g.signals[n.input(1)]
 	isLogistic := p.last != nil && p.last.out.Len() == 1 && p.last.Activation.Kind == activation.Logistic
 	isPair := len(n.inputs) == 2 && isLogistic && p.stage == scores && p.isIdentity() &&
 		complement.last == p.last && complement.equal(affine{broadcast{-1}, broadcast{1}})
 	axis, _ := resolveAxis(n.int("axis", 1), len(p.shape))
 	if !isPair || axis != len(p.shape)-1 || !p.shape.spansUnits(axis, 1) {
-		return p, errBranches
+		refuse(twoBranches)
 	}
 	logit := *p.last
 	logit.Activation = activation.Func{Kind: activation.Identity}
 	p.last, p.shape, p.stage, p.softmax = &logit, p.shape.withUnits(2), probabilities, true
-	return p, nil
+	return p
 }
 
-func (g *graph) argMax(n node, s signal) (signal, error) {
+func (g *graph) argMax(n node, s signal) signal {
 	if !s.spansClasses(n.int("axis", 0)) || n.int("select_last_index", 0) != 0 {
-		return s, input.Errorf("it must choose the first largest of all the outputs of the last layer: " +
+		refuse("it must choose the first largest of all the outputs of the last layer: " +
 			"export the network without it")
 	}
 	s.stage, s.shape, s.classes = winner, nil, numberedClasses(s.classCount())
-	return s, nil
+	return s
 }
 
 // lookUpLabel is ArrayFeatureExtractor, which indexes a list of labels by the winner.
-func (g *graph) lookUpLabel(n node, s signal) (signal, error) {
-	if _, isSignal := g.signals[n.input(0)]; isSignal || s.stage != winner {
-		return s, input.Errorf("it may only look up the predicted label: choose the columns of the data instead")
+func (g *graph) lookUpLabel(n node, s signal) signal {
+	if g.isSignal(n.input(0)) || s.stage != winner {
+		refuse("it may only look up the predicted label: choose the columns of the data instead")
 	}
 	stored := g.stored[n.input(0)]
-	if kind, _ := stored.get(tensorType); kind.number == typeString {
+	if stored.get(tensorType).number == typeString {
 		s.classes = namedClasses(stored.texts(tensorStrings))
 	} else {
-		t, err := g.constant(n.input(0))
-		if err != nil {
-			return s, err
-		}
-		s.classes = Classes{Values: t.values}
+		s.classes = Classes{Values: g.constant(n.input(0)).values}
 	}
 	s.stage = label
-	return s, s.classes.check(s.classCount())
+	s.classes.check(s.classCount())
+	return s
 }
 
 // nameColumns is ZipMap, which gives each column of probabilities its label.
-func (g *graph) nameColumns(n node, s signal) (signal, error) {
+func (g *graph) nameColumns(n node, s signal) signal {
 	if s.stage != probabilities || !s.spansClasses(-1) {
-		return s, input.Errorf("it must label the probabilities of exclusive classes: " +
+		refuse("it must label the probabilities of exclusive classes: " +
 			"a multi-label classifier cannot be imported")
 	}
 	s.classes = Classes{Values: g.intsOf(n, "classlabels_int64s")}
 	if names := n.attributes["classlabels_strings"].texts(attributeStrings); names != nil {
 		s.classes = namedClasses(names)
 	}
-	return s, s.classes.check(s.classCount())
+	s.classes.check(s.classCount())
+	return s
 }
 
 // mergeOutputs returns the one signal behind the graph's outputs, which may be the scores, the probabilities and
 // the label of one classifier.
-func (g *graph) mergeOutputs(outputs []message) (signal, error) {
+func (g *graph) mergeOutputs(outputs []message) signal {
 	merged := g.signals[outputs[0].text(valueName)]
 	for _, output := range outputs {
 		s := g.signals[output.text(valueName)]
 		if s.last == nil || s.padding != (padding{}) {
-			return s, input.Errorf("the graph's output does not come from a dense layer, a convolution or a pooling")
+			refuse("the graph's output does not come from a dense layer, a convolution or a pooling")
 		}
 		if merged.classes.Values == nil {
 			merged.classes = s.classes
 		}
 		sameClasses := s.classes.Values == nil || s.classes.equal(merged.classes)
 		if s.last != merged.last || !s.equal(merged.affine) || !sameClasses {
-			return s, input.Errorf("the graph has %d outputs that are not the scores, probabilities and labels of "+
+			refuse("the graph has %d outputs that are not the scores, probabilities and labels of "+
 				"one layer: export a network with one output", len(outputs))
 		}
 		merged.softmax = merged.softmax || s.softmax
 	}
-	return merged, nil
+	return merged
 }

@@ -5,43 +5,37 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/format/arrays"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // foldConstant evaluates a node none of whose inputs depends on the samples.
-func (g *graph) foldConstant(n node) (err error) {
+func (g *graph) foldConstant(n node) {
 	var t tensor
 	switch n.operator {
 	case "Constant":
-		t, err = g.literal(n)
+		t = g.literal(n)
 	case "Identity", "Cast", "Transpose":
-		t, err = g.constant(n.input(0))
+		t = g.constant(n.input(0))
 		t.integer = t.integer && n.operator != "Cast"
 	case "Reshape", "Flatten", "Squeeze", "Unsqueeze":
 		t = g.reshapeConstant(n)
 	}
 	switch perm := g.repeated(n.attributes["perm"], attributeInts, protowire.VarintType); {
-	case err != nil:
-		return err
 	case t.values == nil || n.truncates(), n.operator == "Transpose" && len(t.shape) != 2:
 		g.shapes[n.outputs[0]] = g.computeShape(n) // good enough for reshaping, and refused by anything else
-		return nil
+		return
 	case n.operator == "Transpose" && !slices.Equal(perm, []uint64{0, 1}):
-		if err := g.file.Spend(limit.Floats(len(t.values))); err != nil {
-			return err
-		}
+		g.spend(len(t.values))
 		t.values = linalg.Wrap(t.shape[0], t.shape[1], t.values).Transpose().Data
 		t.shape = []int{t.shape[1], t.shape[0]}
 	}
 	g.constants[n.outputs[0]] = t
-	return nil
 }
 
 // reshapeConstant returns reshaped weights, or no values if the operand is anything else.
 func (g *graph) reshapeConstant(n node) tensor {
-	t, err := g.constant(n.input(0))
+	t, err := g.findConstant(n.input(0))
 	if err != nil || t.integer {
 		return tensor{}
 	}
@@ -56,15 +50,17 @@ func (g *graph) reshapeConstant(n node) tensor {
 	return tensor{shape: shape, values: t.values}
 }
 
-func (g *graph) literal(n node) (t tensor, err error) {
+func (g *graph) literal(n node) (t tensor) {
 	switch {
 	case n.attributes["value"] != nil:
-		return g.readTensor(g.child(n.attributes["value"], attributeTensor))
+		var err error
+		t, err = g.readTensor(g.child(n.attributes["value"], attributeTensor))
+		abortOn(err)
 	case n.attributes["value_float"] != nil:
 		t.values = []float64{n.float("value_float", 0)}
 	case n.attributes["value_floats"] != nil:
 		t.values = g.decode(n.attributes["value_floats"], attributeFloats, storages[typeFloat])
 		t.shape = []int{len(t.values)}
 	}
-	return t, nil
+	return t
 }

@@ -4,15 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/format/arrays"
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // operator applies a node to the signal among its inputs.
-type operator func(*graph, node, signal) (signal, error)
+type operator func(*graph, node, signal) signal
 
 // The operators of ONNX-ML that scikit-learn's perceptrons use.
 const (
@@ -43,26 +41,26 @@ var operators = map[string]operator{
 }
 
 func plain(kind activation.Kind) operator {
-	return func(g *graph, _ node, s signal) (signal, error) { return g.activate(s, activation.Func{Kind: kind}) }
+	return func(g *graph, _ node, s signal) signal { return g.activate(s, activation.Func{Kind: kind}) }
 }
 
-func (g *graph) leakyReLU(n node, s signal) (signal, error) {
+func (g *graph) leakyReLU(n node, s signal) signal {
 	return g.activate(s, activation.Func{Kind: activation.LeakyReLU, Params: []float64{n.float("alpha", 0.01)}})
 }
 
 // gelu is ½t(1 + erf(t/√2)), the smooth ReLU of width √2.
-func (g *graph) gelu(n node, s signal) (signal, error) {
+func (g *graph) gelu(n node, s signal) signal {
 	if n.text("approximate") == "tanh" {
-		return s, input.Errorf("GELU's tanh approximation is not supported: export the exact GELU")
+		refuse("GELU's tanh approximation is not supported: export the exact GELU")
 	}
 	return g.activate(s, activation.Func{Kind: activation.SmoothReLU, Params: []float64{math.Sqrt2}})
 }
 
-func (g *graph) pass(n node, s signal) (signal, error) {
+func (g *graph) pass(n node, s signal) signal {
 	if n.truncates() && !s.keepsLabels(n.int("to", 0)) {
-		return s, input.Errorf("only a cast to floating point is supported")
+		refuse("only a cast to floating point is supported")
 	}
-	return s, nil
+	return s
 }
 
 // keepsLabels reports whether the signal is a label that a cast to the given type leaves as it is.
@@ -80,38 +78,25 @@ func (n node) truncates() bool {
 }
 
 // gemm is α·x·B + β·C, with B perhaps transposed. MatMul has neither attributes nor C.
-func (g *graph) gemm(n node, s signal) (signal, error) {
-	b, err := g.constant(n.input(1))
-	if err != nil {
-		return s, err
-	}
+func (g *graph) gemm(n node, s signal) signal {
+	b := g.constant(n.input(1))
 	if len(b.shape) != 2 || len(b.values) == 0 || n.int("transA", 0) != 0 {
-		return s, input.Errorf("it must multiply rows of samples by a matrix of weights, and these are %s",
+		refuse("it must multiply rows of samples by a matrix of weights, and these are %s",
 			arrays.FormatShape(b.shape))
 	}
-	if err := g.file.Spend(limit.Floats(len(b.values))); err != nil {
-		return s, err
-	}
+	g.spend(len(b.values))
 	weights := linalg.Wrap(b.shape[0], b.shape[1], b.values)
 	if n.int("transB", 0) == 0 {
 		weights = weights.Transpose()
 	} else {
 		weights = weights.Clone()
 	}
-	if s, err = g.dense(s, weights); err != nil {
-		return s, err
-	}
-	after := affine{broadcast{n.float("alpha", 1)}, broadcast{0}}
+	s = g.dense(s, weights)
+	next := affine{broadcast{n.float("alpha", 1)}, broadcast{0}}
 	if n.input(2) != "" {
-		if after.shift, err = g.perUnit(n.input(2)); err != nil {
-			return s, err
-		}
-		after.shift = mapped(after.shift, func(c float64) float64 { return n.float("beta", 1) * c })
+		next.shift = mapped(g.perUnit(n.input(2)), func(c float64) float64 { return n.float("beta", 1) * c })
 	}
-	if s, err = g.then(s, after); err != nil {
-		return s, err
-	}
-	return g.foldIfPossible(s)
+	return g.foldIfPossible(g.then(s, next))
 }
 
 func mapped(values broadcast, f func(float64) float64) broadcast {
@@ -123,17 +108,17 @@ func mapped(values broadcast, f func(float64) float64) broadcast {
 }
 
 // perUnit returns a constant that varies along its last axis at most.
-func (g *graph) perUnit(name string) (broadcast, error) {
-	t, err := g.constant(name)
-	if err == nil && (len(t.values) == 0 || len(t.shape) > 0 && t.shape[len(t.shape)-1] != len(t.values)) {
-		err = input.Errorf("its constant is %s, which is not a value for each unit", arrays.FormatShape(t.shape))
+func (g *graph) perUnit(name string) broadcast {
+	t := g.constant(name)
+	if len(t.values) == 0 || len(t.shape) > 0 && t.shape[len(t.shape)-1] != len(t.values) {
+		refuse("its constant is %s, which is not a value for each unit", arrays.FormatShape(t.shape))
 	}
-	return t.values, err
+	return t.values
 }
 
-func (g *graph) arithmetic(n node, s signal) (signal, error) {
+func (g *graph) arithmetic(n node, s signal) signal {
 	other := n.input(1)
-	_, signalFirst := g.signals[n.input(0)]
+	signalFirst := g.isSignal(n.input(0))
 	if !signalFirst {
 		other = n.input(0)
 	}
@@ -147,10 +132,7 @@ func (g *graph) arithmetic(n node, s signal) (signal, error) {
 	if second, both := g.signals[other]; both && n.operator == "Add" {
 		return g.join(s, second)
 	}
-	s, c, err := g.operand(n, s, other)
-	if err != nil {
-		return s, err
-	}
+	s, c := g.operand(n, s, other)
 	next := unchanged
 	switch {
 	case n.operator == "Add":
@@ -158,7 +140,7 @@ func (g *graph) arithmetic(n node, s signal) (signal, error) {
 	case n.operator == "Mul":
 		next.scale = c
 	case n.operator == "Div" && g.constants[other].integer:
-		return s, input.Errorf("it divides integers, which rounds: cast the input to floating point first")
+		refuse("it divides integers, which rounds: cast the input to floating point first")
 	case n.operator == "Div":
 		next.scale = mapped(c, func(v float64) float64 { return 1 / v })
 	case signalFirst:
@@ -166,53 +148,48 @@ func (g *graph) arithmetic(n node, s signal) (signal, error) {
 	default:
 		next = affine{broadcast{-1}, c}
 	}
-	if s, err = g.then(s, next); err != nil || len(c) == 1 && !s.shifts() {
-		return s, err // a single factor stays apart, in case it is the start of a GELU
+	s = g.then(s, next)
+	if len(c) == 1 && !s.shifts() {
+		return s // a single factor stays apart, in case it is the start of a GELU
 	}
 	return g.foldIfPossible(s)
 }
 
 // operand returns the constant of an arithmetic node, and the signal with the shape that the node gives it.
-func (g *graph) operand(n node, s signal, name string) (signal, broadcast, error) {
-	t, err := g.constant(name)
-	if err != nil {
-		return s, nil, err
-	}
+func (g *graph) operand(n node, s signal, name string) (signal, broadcast) {
+	t := g.constant(name)
 	onImage := s.last != nil && s.last.out.Positions() > 1
 	if len(t.values) > 1 && (onImage || t.shape[len(t.shape)-1] != len(t.values)) {
-		c, err := g.spread(s, t, n.int("axis", len(s.shape)-len(t.shape)))
-		return s, c, err
+		return s, g.spread(s, t, n.int("axis", len(s.shape)-len(t.shape)))
 	}
-	c, err := g.perUnit(name)
-	if err == nil {
-		s.shape, err = broadcastShape(n, s.shape, t)
-	}
-	return s, c, err
+	c := g.perUnit(name)
+	s.shape = broadcastShape(n, s.shape, t)
+	return s, c
 }
 
 // broadcastShape returns the shape of a signal after arithmetic with a constant that has a value for each unit.
-func broadcastShape(n node, shape dims, c tensor) (dims, error) {
+func broadcastShape(n node, shape dims, c tensor) dims {
 	if shape == nil || len(c.shape) > maxRank {
-		return nil, nil
+		return nil
 	}
 	last := len(shape) - len(c.shape)
 	offAxis := n.int("axis", last) != last // operator sets before 7 can align the constant with any axis
 	if len(c.values) > 1 && (offAxis || len(shape) == 0 || shape[len(shape)-1] == 1) {
-		return nil, input.Errorf("its constant is spread over another axis than that of the units: " +
+		refuse("its constant is spread over another axis than that of the units: " +
 			"only a value for each unit is supported")
 	}
-	return slices.Concat(slices.Repeat(dims{1}, max(-last, 0)), shape), nil
+	return slices.Concat(slices.Repeat(dims{1}, max(-last, 0)), shape)
 }
 
 // scale is ONNX-ML's Scaler, (x − offset)·scale.
-func (g *graph) scale(n node, s signal) (signal, error) {
+func (g *graph) scale(n node, s signal) signal {
 	offset := g.decode(n.attributes["offset"], attributeFloats, storages[typeFloat])
 	scale := g.decode(n.attributes["scale"], attributeFloats, storages[typeFloat])
 	switch {
 	case len(offset) != len(scale) || len(scale) == 0:
-		return s, errNotONNX
+		refuse(notONNX)
 	case len(scale) > 1 && len(s.shape) > 2:
-		return s, input.Errorf("it must scale rows of samples: scale the data instead")
+		refuse("it must scale rows of samples: scale the data instead")
 	}
 	for j := range offset {
 		offset[j] *= -scale[j]
@@ -230,29 +207,26 @@ func isGate(x, gate signal) bool {
 }
 
 // smoothReLU writes a·t·b·(1 + erf(k·t)) as 2ab times the smooth ReLU of width 1/k.
-func (g *graph) smoothReLU(x, gate signal) (signal, error) {
+func (g *graph) smoothReLU(x, gate signal) signal {
 	factor := 2 * x.scale[0] * gate.scale[0]
 	x.affine = unchanged
-	x, err := g.activate(x,
+	x = g.activate(x,
 		activation.Func{Kind: activation.SmoothReLU, Params: []float64{1 / gate.last.inner.scale[0]}})
 	x.affine = affine{broadcast{factor}, broadcast{0}}
-	return x, err
+	return x
 }
 
 // batchNorm is γ(x − μ)/√(σ² + ε) + β with the stored statistics.
-func (g *graph) batchNorm(n node, s signal) (signal, error) {
+func (g *graph) batchNorm(n node, s signal) signal {
 	if n.int("training_mode", 0) != 0 || len(n.outputs) > 1 {
-		return s, input.Errorf("only normalisation by stored statistics is supported: " +
+		refuse("only normalisation by stored statistics is supported: " +
 			"call eval() before exporting")
 	}
 	var operands [4]broadcast
 	for k := range operands {
-		var err error
-		if operands[k], err = g.perUnit(n.input(k + 1)); err != nil {
-			return s, err
-		}
+		operands[k] = g.perUnit(n.input(k + 1))
 		if len(operands[k]) != len(operands[0]) {
-			return s, errNotONNX
+			refuse(notONNX)
 		}
 	}
 	gamma, beta, mean, variance := operands[0], operands[1], operands[2], operands[3]
@@ -261,15 +235,8 @@ func (g *graph) batchNorm(n node, s signal) (signal, error) {
 		next.scale[j] = gamma[j] / math.Sqrt(variance[j]+n.float("epsilon", 1e-5))
 		next.shift[j] = beta[j] - next.scale[j]*mean[j]
 	}
-	var err error
 	if len(gamma) > 1 && len(s.shape) > 2 && s.shape[2:].size() != 1 {
-		next, err = g.spreadChannels(s, next)
+		next = g.spreadChannels(s, next)
 	}
-	if err == nil {
-		s, err = g.then(s, next)
-	}
-	if err != nil {
-		return s, err
-	}
-	return g.foldIfPossible(s)
+	return g.foldIfPossible(g.then(s, next))
 }

@@ -25,7 +25,7 @@ const (
 	valueName, valueType, typeTensor, tensorTypeShape, shapeDim, dimValue = 1, 2, 1, 2, 1, 1
 )
 
-var errNotONNX = input.Errorf("this is not an ONNX or safetensors file, or it is cut short or damaged: export it again")
+const notONNX = "this is not an ONNX or safetensors file, or it is cut short or damaged: export it again"
 
 // field is one field of a Protocol Buffers message: a number or, if delimited, bytes.
 type field struct {
@@ -37,40 +37,28 @@ type field struct {
 
 type message []field
 
-// decoder keeps its first error, and from then on returns empty messages.
-type decoder struct {
-	file *input.File
-	err  error
-}
-
-func (d *decoder) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
-
-func (d *decoder) parse(data []byte) (m message) {
-	for len(data) > 0 && d.err == nil {
+func (g *graph) parse(data []byte) (m message) {
+	for len(data) > 0 {
 		id, wire, n := protowire.ConsumeTag(data)
-		if n < 0 {
-			d.fail(errNotONNX)
-			break
-		}
+		data = after(data, n)
 		f := field{id: id, delimited: wire == protowire.BytesType}
-		data = data[n:]
 		if f.delimited {
 			f.bytes, n = protowire.ConsumeBytes(data)
 		} else {
 			f.number, n = consumeNumber(data, wire)
 		}
-		if n < 0 {
-			d.fail(errNotONNX)
-			break
-		}
-		data = data[n:]
-		d.fail(input.Append(d.file, (*[]field)(&m), f))
+		data = after(data, n)
+		abortOn(input.Append(g.file, (*[]field)(&m), f))
 	}
 	return m
+}
+
+// after returns what follows the n bytes that protowire consumed. A negative n is its sign of an error.
+func after(data []byte, n int) []byte {
+	if n < 0 {
+		refuse(notONNX)
+	}
+	return data[n:]
 }
 
 func consumeNumber(data []byte, wire protowire.Type) (uint64, int) {
@@ -86,20 +74,17 @@ func consumeNumber(data []byte, wire protowire.Type) (uint64, int) {
 	return 0, -1
 }
 
-// get returns the last field with the given number, and whether there is one.
-func (m message) get(id protowire.Number) (last field, found bool) {
+// get returns the last field with the given number, or the zero field.
+func (m message) get(id protowire.Number) (last field) {
 	for _, f := range m {
 		if f.id == id {
-			last, found = f, true
+			last = f
 		}
 	}
-	return last, found
+	return last
 }
 
-func (m message) text(id protowire.Number) string {
-	f, _ := m.get(id)
-	return string(f.bytes)
-}
+func (m message) text(id protowire.Number) string { return string(m.get(id).bytes) }
 
 func (m message) texts(id protowire.Number) (all []string) {
 	for _, f := range m {
@@ -111,37 +96,32 @@ func (m message) texts(id protowire.Number) (all []string) {
 }
 
 // child descends through nested messages.
-func (d *decoder) child(m message, path ...protowire.Number) message {
+func (g *graph) child(m message, path ...protowire.Number) message {
 	for _, id := range path {
-		f, _ := m.get(id)
-		m = d.parse(f.bytes)
+		m = g.parse(m.get(id).bytes)
 	}
 	return m
 }
 
-func (d *decoder) children(m message, id protowire.Number) (all []message) {
+func (g *graph) children(m message, id protowire.Number) (all []message) {
 	for _, f := range m {
 		if f.id == id {
-			all = append(all, d.parse(f.bytes))
+			all = append(all, g.parse(f.bytes))
 		}
 	}
 	return all
 }
 
 // repeated returns a repeated numeric field, packed or not.
-func (d *decoder) repeated(m message, id protowire.Number, wire protowire.Type) (all []uint64) {
+func (g *graph) repeated(m message, id protowire.Number, wire protowire.Type) (all []uint64) {
 	for _, f := range m {
 		if f.id == id && !f.delimited {
 			all = append(all, f.number)
 		}
-		for data := f.bytes; f.id == id && len(data) > 0 && d.err == nil; {
+		for data := f.bytes; f.id == id && len(data) > 0; {
 			v, n := consumeNumber(data, wire)
-			if n < 0 {
-				d.fail(errNotONNX)
-				break
-			}
-			data = data[n:]
-			d.fail(input.Append(d.file, &all, v))
+			data = after(data, n)
+			abortOn(input.Append(g.file, &all, v))
 		}
 	}
 	return all

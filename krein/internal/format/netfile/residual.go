@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 )
 
@@ -21,7 +20,7 @@ type origin struct {
 
 // findForks notes where the two operands of each sum part. It refuses skip connections that cross, since residual
 // blocks can only follow or contain one another.
-func (g *graph) findForks(nodes []node) error {
+func (g *graph) findForks(nodes []node) {
 	g.forks = map[string]bool{}
 	origins := map[string]*origin{}
 	for name := range g.signals {
@@ -35,14 +34,14 @@ func (g *graph) findForks(nodes []node) error {
 		parent := origins[n.inputs[at]]
 		if other := origins[n.input(at+1)]; n.operator == "Add" && other != nil {
 			if parent = meet(parent, other); parent == nil {
-				return n.wrap(input.Errorf("its skip connection crosses another: " +
-					"only residual blocks that follow or contain one another can be imported"))
+				g.current = &n
+				refuse("its skip connection crosses another: " +
+					"only residual blocks that follow or contain one another can be imported")
 			}
 			g.forks[parent.name] = true
 		}
 		origins[n.outputs[0]] = &origin{name: n.outputs[0], parent: parent, depth: parent.depth + 1}
 	}
-	return nil
 }
 
 // meet returns the nearest common ancestor, or nil if the way to it runs through another sum's branch.
@@ -60,63 +59,55 @@ func meet(a, b *origin) *origin {
 }
 
 // seal closes the last layer, whose outputs both branches of a residual block are about to read.
-func (g *graph) seal(s signal) (signal, error) {
+func (g *graph) seal(s signal) signal {
 	if s.last == nil {
-		return s, nil
+		return s
 	}
-	s, err := g.settle(s, s.last.out)
+	s = g.settle(s, s.last.out)
 	sealed := *s.last
 	sealed.sealed, s.last = true, &sealed
-	return s, err
+	return s
 }
 
 // join makes a residual block of the sum of two signals. The one with fewer layers is the skip.
-func (g *graph) join(a, b signal) (_ signal, err error) {
+func (g *graph) join(a, b signal) signal {
 	agree := func(x, y float64) bool { return x == y || math.IsNaN(x+y) }
 	sameShape := a.shape != nil && slices.EqualFunc(a.shape, b.shape, agree)
 	switch {
 	case b.stage != scores:
-		return a, errAfterSoftmax
+		refuse(afterSoftmax)
 	case b.padding != padding{}:
-		return a, errPadding
+		refuse(afterPad)
 	case !sameShape:
-		return a, input.Errorf("it adds branches of different or unknown shapes: give both the same shape")
+		refuse("it adds branches of different or unknown shapes: give both the same shape")
 	case a.last == b.last:
-		return a, input.Errorf("it adds a tensor to itself: multiply it by a constant instead")
+		refuse("it adds a tensor to itself: multiply it by a constant instead")
 	}
 	fork := commonLink(a.last, b.last)
 	if fork != nil && !fork.sealed { // only in a damaged graph, which names two tensors alike
-		return a, errNotONNX
+		refuse(notONNX)
 	}
 	if len(a.last.since(fork)) < len(b.last.since(fork)) {
 		a, b = b, a
 	}
-	in, err := blockInput(fork, a.last, b.last)
-	if err != nil {
-		return a, err
-	}
+	in := blockInput(fork, a.last, b.last)
 	skipped := in
 	if b.last != fork {
 		skipped = b.last.out
 	}
-	if a, err = g.settle(a, a.last.out); err != nil {
-		return a, err
-	}
-	if b, err = g.settle(b, skipped); err != nil {
-		return a, err
-	}
+	a = g.settle(a, a.last.out)
+	b = g.settle(b, skipped)
 	branch, skip, nesting := a.last.since(fork), b.last.since(fork), 1
 	for _, l := range slices.Concat(branch, skip) {
 		nesting = max(nesting, l.nesting+1)
 	}
 	if nesting > maxNesting {
-		return a, input.Errorf("residual blocks lie more than %d deep within one another", maxNesting)
+		refuse("residual blocks lie more than %d deep within one another", maxNesting)
 	}
 	a.last = fork
-	if a, err = a.add(Layer{Op: neural.Residual{}, Branch: layersOf(branch), Skip: layersOf(skip)}, in); err == nil {
-		a.last.nesting = nesting
-	}
-	return a, err
+	a = a.add(Layer{Op: neural.Residual{}, Branch: layersOf(branch), Skip: layersOf(skip)}, in)
+	a.last.nesting = nesting
+	return a
 }
 
 // commonLink returns the last layer that two chains share, or nil if they share only the input.
@@ -129,20 +120,20 @@ func commonLink(a, b *link) (common *link) {
 }
 
 // blockInput returns the shape at a fork. At the network's input, that is what the branches' first layers take.
-func blockInput(fork, branch, skip *link) (neural.Shape, error) {
+func blockInput(fork, branch, skip *link) neural.Shape {
 	if fork != nil {
-		return fork.out, nil
+		return fork.out
 	}
 	in := branch.since(nil)[0].in
 	if skip == nil {
-		return in, nil
+		return in
 	}
-	switch other := skip.since(nil)[0].in; {
+	other := skip.since(nil)[0].in
+	switch {
 	case other == in, other == neural.Vector(in.Len()):
-		return in, nil
-	case in == neural.Vector(other.Len()):
-		return other, nil
-	default:
-		return in, input.Errorf("its branches read the input in different shapes, %v and %v", in, other)
+		return in
+	case in != neural.Vector(other.Len()):
+		refuse("its branches read the input in different shapes, %v and %v", in, other)
 	}
+	return other
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
-
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
 
 // dims is the shape of a signal, or the value of a tensor that describes one. An unknown size is NaN, and a nil
@@ -66,8 +64,7 @@ func (d dims) withUnits(units int) dims {
 func (g *graph) inputSignal(in message) signal {
 	s := signal{affine: unchanged}
 	for _, dim := range g.children(g.child(in, valueType, typeTensor, tensorTypeShape), shapeDim) {
-		f, _ := dim.get(dimValue)
-		size := float64(int64(f.number))
+		size := float64(int64(dim.get(dimValue).number))
 		if size <= 0 {
 			size = math.NaN()
 		}
@@ -90,7 +87,7 @@ func (g *graph) integers(name string) dims {
 	if values, ok := g.shapes[name]; ok {
 		return values
 	}
-	t, err := g.constant(name)
+	t, err := g.findConstant(name)
 	if err != nil || len(t.values) > maxRank {
 		return nil
 	}
@@ -113,12 +110,12 @@ func (g *graph) intsOf(n node, attribute string) (values dims) {
 }
 
 // reshape follows Flatten, Reshape, Squeeze and Unsqueeze.
-func (g *graph) reshape(n node, s signal) (signal, error) {
+func (g *graph) reshape(n node, s signal) signal {
 	if s.last == nil && len(s.shape) > 2 && s.width() > 1 && s.shape[1:].size() > float64(s.width()) {
-		return s, input.Errorf("the input is scaled channel by channel before it is flattened: scale the data instead")
+		refuse("the input is scaled channel by channel before it is flattened: scale the data instead")
 	}
 	s.shape, s.reshaped = g.shapeAfter(n, s.shape), true
-	return s, nil
+	return s
 }
 
 // shapeAfter returns the shape that one of those operators gives.

@@ -5,8 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -114,31 +112,29 @@ type signal struct {
 }
 
 // then composes a further affine map.
-func (g *graph) then(s signal, next affine) (signal, error) {
+func (g *graph) then(s signal, next affine) signal {
 	width := max(s.width(), next.width())
 	if !s.fits(width) || !next.fits(width) || s.last != nil && !next.fits(s.last.out.Len()) {
-		return s, input.Errorf("its constant has %d values, which is not one for each unit", next.width())
+		refuse("its constant has %d values, which is not one for each unit", next.width())
 	}
-	if err := g.file.Spend(limit.Floats(2, width)); err != nil {
-		return s, err
-	}
+	g.spend(2, width)
 	both := affine{make(broadcast, width), make(broadcast, width)}
 	for j := range width {
 		both.scale[j], both.shift[j] = next.scale.at(j)*s.scale.at(j), next.scale.at(j)*s.shift.at(j)+next.shift.at(j)
 	}
 	s.affine = both
-	return s, nil
+	return s
 }
 
 // add appends a layer without an activation, which is given a signal of the given shape.
-func (s signal) add(layer Layer, in neural.Shape) (signal, error) {
+func (s signal) add(layer Layer, in neural.Shape) signal {
 	layer.Activation = identity
 	out, err := layer.structure().Output(in)
 	if err != nil {
-		return s, input.Errorf("%v", err)
+		refuse("%v", err)
 	}
 	s.last, s.affine = &link{Layer: layer, before: s.last, in: in, out: out}, unchanged
-	return s, nil
+	return s
 }
 
 // folds reports whether the affine map can be folded into the last layer.
@@ -152,11 +148,11 @@ func (s signal) folds() bool {
 
 // settle leaves no affine map pending, on a signal of the given shape. The map is folded into the last layer if it
 // can be, and otherwise becomes a diagonal layer of its own.
-func (g *graph) settle(s signal, shape neural.Shape) (signal, error) {
+func (g *graph) settle(s signal, shape neural.Shape) signal {
 	switch {
 	case s.isIdentity():
 		s.affine = unchanged
-		return s, nil
+		return s
 	case s.folds():
 		return g.fold(s)
 	}
@@ -164,36 +160,29 @@ func (g *graph) settle(s signal, shape neural.Shape) (signal, error) {
 }
 
 // diagonal makes a layer of the affine map: a depthwise 1 × 1 convolution, or in a perceptron a dense layer.
-func (g *graph) diagonal(s signal, shape neural.Shape) (signal, error) {
+func (g *graph) diagonal(s signal, shape neural.Shape) signal {
 	if !s.fits(shape.Len()) {
-		return s, input.Errorf("its input is scaled by %d values, which is not one for each unit", s.width())
+		refuse("its input is scaled by %d values, which is not one for each unit", s.width())
 	}
 	layer, units, fanIn := Layer{}, shape.Len(), shape.Len()
 	if _, ok := s.perChannel(shape); ok && !s.last.isDense() {
 		layer.Op = neural.Conv{Filters: shape.Channels, Groups: shape.Channels, Window: neural.Pointwise()}
 		units, fanIn = shape.Channels, 1
 	}
-	if err := g.file.Spend(limit.Floats(units, fanIn)); err != nil {
-		return s, err
-	}
+	g.spend(units, fanIn)
 	layer.Weights = linalg.New(units, fanIn)
 	for i := range units {
 		layer.Weights.Set(i, i%fanIn, 1)
 	}
-	next, err := s.add(layer, shape)
-	if err != nil {
-		return s, err
-	}
+	next := s.add(layer, shape)
 	next.affine = s.affine
 	return g.fold(next)
 }
 
 // fold moves the affine map into a copy of the last layer's weights and biases.
-func (g *graph) fold(s signal) (signal, error) {
+func (g *graph) fold(s signal) signal {
 	next := *s.last
-	if err := g.file.Spend(limit.Floats(next.Weights.Rows, next.Weights.Cols+1)); err != nil {
-		return s, err
-	}
+	g.spend(next.Weights.Rows, next.Weights.Cols+1)
 	channels, _ := s.perChannel(next.out)
 	next.Weights = next.Weights.Clone()
 	bias := make([]float64, next.Weights.Rows)
@@ -206,28 +195,26 @@ func (g *graph) fold(s signal) (signal, error) {
 		next.Bias = bias
 	}
 	s.last, s.affine = &next, unchanged
-	return s, nil
+	return s
 }
 
 // foldIfPossible folds the affine map into the last layer, or leaves it pending.
-func (g *graph) foldIfPossible(s signal) (signal, error) {
+func (g *graph) foldIfPossible(s signal) signal {
 	if !s.folds() {
-		return s, nil
+		return s
 	}
 	return g.settle(s, s.last.out)
 }
 
 // dense adds the layer x ↦ weights·x. It may change weights.
-func (g *graph) dense(s signal, weights linalg.Matrix) (_ signal, err error) {
+func (g *graph) dense(s signal, weights linalg.Matrix) signal {
 	switch inputs := weights.Cols; {
 	case s.last != nil && s.last.out.Len() != inputs:
-		return s, input.Errorf("it takes %d inputs but the layer before it has %d outputs", inputs, s.last.out.Len())
+		refuse("it takes %d inputs but the layer before it has %d outputs", inputs, s.last.out.Len())
 	case !s.fits(inputs), s.last == nil && s.reshaped && s.sampleSize > 0 && s.sampleSize != float64(inputs):
-		return s, input.Errorf("it takes %d inputs, which is not the size of a sample", inputs)
+		refuse("it takes %d inputs, which is not the size of a sample", inputs)
 	}
-	if s, err = g.foldIfPossible(s); err != nil {
-		return s, err
-	}
+	s = g.foldIfPossible(s)
 	layer := Layer{Weights: weights}
 	layer.absorb(s.affine, func(_, slot int) int { return slot })
 	in := neural.Vector(weights.Cols)
@@ -253,32 +240,26 @@ func (l *Layer) absorb(before affine, source func(unit, slot int) int) {
 }
 
 // activate gives the last layer its activation, or adds a layer that has nothing else.
-func (g *graph) activate(s signal, f activation.Func) (signal, error) {
+func (g *graph) activate(s signal, f activation.Func) signal {
 	if s.last == nil {
-		return s, input.Errorf("an activation comes before the first layer: apply it to the data instead")
+		refuse("an activation comes before the first layer: apply it to the data instead")
 	}
-	settled, err := g.settle(s, s.last.out)
+	settled := g.settle(s, s.last.out)
 	switch {
-	case err != nil, settled.last.isOpen():
+	case settled.last.isOpen():
 	case settled.last.isDense():
-		settled, err = g.diagonal(settled, s.last.out)
+		settled = g.diagonal(settled, s.last.out)
 	default:
-		settled, err = settled.add(Layer{Op: neural.Pool{Window: neural.Pointwise()}}, s.last.out)
-	}
-	if err != nil {
-		return s, err
+		settled = settled.add(Layer{Op: neural.Pool{Window: neural.Pointwise()}}, s.last.out)
 	}
 	next := *settled.last
 	next.Activation, next.linear, next.inner = f, s.last, s.affine
 	settled.last = &next
-	return settled, nil
+	return settled
 }
 
-func (g *graph) network(s signal) (*Network, error) {
-	s, err := g.settle(s, s.last.out)
-	if err != nil {
-		return nil, err
-	}
+func (g *graph) network(s signal) *Network {
+	s = g.settle(s, s.last.out)
 	chain := s.last.since(nil)
-	return &Network{Input: chain[0].in, Layers: layersOf(chain), Softmax: s.softmax, Classes: s.classes}, nil
+	return &Network{Input: chain[0].in, Layers: layersOf(chain), Softmax: s.softmax, Classes: s.classes}
 }

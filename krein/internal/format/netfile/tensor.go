@@ -11,7 +11,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/format/arrays"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
@@ -49,7 +48,7 @@ var storages = map[uint64]storage{
 
 func (g *graph) readTensor(m message) (t tensor, err error) {
 	name := input.Quote(m.text(tensorName))
-	kind, _ := m.get(tensorType)
+	kind := m.get(tensorType)
 	stored, ok := storages[kind.number]
 	if !ok {
 		return t, input.Errorf("the tensor %s has ONNX data type %d, which is not supported: "+
@@ -61,9 +60,9 @@ func (g *graph) readTensor(m message) (t tensor, err error) {
 	t.integer = stored.Kind == 'i' || stored.Kind == 'u'
 	count := arrays.Count(t.shape)
 	size := count * float64(stored.Size)
-	raw, hasRaw := m.get(tensorRaw)
+	raw := m.get(tensorRaw)
 	switch external := g.children(m, tensorExternal); {
-	case hasRaw && float64(len(raw.bytes)) == size:
+	case raw.id == tensorRaw && float64(len(raw.bytes)) == size:
 		t.values, err = stored.Read(g.file, bytes.NewReader(raw.bytes), int(count))
 	case external != nil:
 		t.values, err = g.readExternal(external, stored.Element, count)
@@ -79,10 +78,7 @@ func (g *graph) readTensor(m message) (t tensor, err error) {
 
 func (g *graph) decode(m message, id protowire.Number, stored storage) []float64 {
 	words := g.repeated(m, id, stored.wire)
-	g.fail(g.file.Spend(limit.Floats(len(words))))
-	if g.err != nil {
-		return nil
-	}
+	g.spend(len(words))
 	values := make([]float64, len(words))
 	for i, word := range words {
 		values[i] = stored.FromBits(word)
@@ -99,7 +95,7 @@ func (g *graph) readExternal(entries []message, e arrays.Element, count float64)
 	name, size := path.Clean(where["location"]), count*float64(e.Size)
 	offset, err := strconv.ParseUint(where["offset"], 10, 63)
 	if length, given := where["length"]; err != nil || given && length != strconv.FormatFloat(size, 'f', 0, 64) {
-		return nil, errNotONNX
+		return nil, input.Errorf(notONNX)
 	}
 	if !fs.ValidPath(name) {
 		return nil, input.Errorf("the weights are said to be in %s, which is outside the model's folder: "+

@@ -10,7 +10,7 @@ import (
 // padding is the zeros before and after the rows, and before and after the columns.
 type padding struct{ top, bottom, left, right int }
 
-var errPadding = input.Errorf("it follows a Pad, which is supported only just before a Conv or an AveragePool")
+const afterPad = "it follows a Pad, which is supported only just before a Conv or an AveragePool"
 
 func paddingOf(w neural.Window) padding {
 	return padding{w.Rows.Before, w.Rows.After, w.Cols.Before, w.Cols.After}
@@ -19,30 +19,30 @@ func paddingOf(w neural.Window) padding {
 func isPadded(w neural.Window) bool { return paddingOf(w) != padding{} }
 
 // pad notes zeros around the positions, for the next layer to take over. The signal's shape stays without them.
-func (g *graph) pad(n node, s signal) (signal, error) {
+func (g *graph) pad(n node, s signal) signal {
 	rank := len(s.shape)
 	pads, known := g.listed(n, "pads", 1).ints()
 	if known && !slices.ContainsFunc(pads, func(p int) bool { return p != 0 }) {
-		return s, nil
+		return s
 	}
 	if mode := n.text("mode"); mode != "" && mode != "constant" {
-		return s, input.Errorf("its mode is %s: only padding with zeros is supported", input.Quote(mode))
+		refuse("its mode is %s: only padding with zeros is supported", input.Quote(mode))
 	}
 	zeros := n.float("value", 0) == 0 && (n.input(2) == "" || slices.Equal(g.integers(n.input(2)), dims{0}))
 	onPositions := known && n.input(3) == "" && (rank == 3 || rank == 4) && len(pads) == 2*rank &&
 		pads[0]+pads[1]+pads[rank]+pads[rank+1] == 0
 	if !zeros || !onPositions {
-		return s, input.Errorf("only a fixed number of zeros around the positions of an image is supported")
+		refuse("only a fixed number of zeros around the positions of an image is supported")
 	}
 	s.padding = padding{left: pads[rank-1], right: pads[2*rank-1]}
 	if rank == 4 {
 		s.padding.top, s.padding.bottom = pads[2], pads[6]
 	}
-	return s, nil
+	return s
 }
 
 // window reads the geometry of a convolution or a pooling, and adds the signal's own padding.
-func (g *graph) window(n node, s signal, in neural.Shape, kernel []int) (neural.Window, error) {
+func (g *graph) window(n node, s signal, in neural.Shape, kernel []int) neural.Window {
 	rank := len(s.shape) - 2
 	valid := len(kernel) == rank
 	list := func(name string, length, otherwise int) []int {
@@ -56,7 +56,7 @@ func (g *graph) window(n node, s signal, in neural.Shape, kernel []int) (neural.
 	strides, dilations, pads := list("strides", rank, 1), list("dilations", rank, 1), list("pads", 2*rank, 0)
 	mode := n.text("auto_pad")
 	if !valid || !slices.Contains([]string{"", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}, mode) {
-		return neural.Window{}, input.Errorf("its kernel_shape, strides, dilations, pads or auto_pad are not valid "+
+		refuse("its kernel_shape, strides, dilations, pads or auto_pad are not valid "+
 			"for an input of %v: export the network again", in)
 	}
 	axis := func(k, length, before, after int) neural.Axis {
@@ -73,7 +73,7 @@ func (g *graph) window(n node, s signal, in neural.Shape, kernel []int) (neural.
 	if rank == 2 {
 		w.Rows = axis(0, in.Height, s.padding.top, s.padding.bottom)
 	}
-	return w, nil
+	return w
 }
 
 // reach returns how many positions the given number of steps cover, padding included.
