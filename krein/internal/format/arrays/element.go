@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -63,9 +64,19 @@ type Element struct {
 	BigEndian bool
 }
 
+// The little-endian types of number that the formats share.
+var (
+	Float64, Float32, Float16 = Element{Kind: 'f', Size: 8}, Element{Kind: 'f', Size: 4}, Element{Kind: 'f', Size: 2}
+	BFloat16                  = Element{Kind: 'B', Size: 2}
+	Int64, Uint64             = Element{Kind: 'i', Size: 8}, Element{Kind: 'u', Size: 8}
+	Int32, Uint32             = Element{Kind: 'i', Size: 4}, Element{Kind: 'u', Size: 4}
+	Int16, Uint16             = Element{Kind: 'i', Size: 2}, Element{Kind: 'u', Size: 2}
+	Int8, Uint8               = Element{Kind: 'i', Size: 1}, Element{Kind: 'u', Size: 1}
+)
+
 // Decode converts len(dst) stored numbers.
 func (e Element) Decode(dst []float64, raw []byte) {
-	if e == (Element{Kind: 'f', Size: 8}) {
+	if e == Float64 {
 		for i := range dst {
 			dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(raw[8*i:]))
 		}
@@ -127,6 +138,33 @@ func (e Element) Read(f *input.File, r io.Reader, count int) ([]float64, error) 
 		e.Decode(piece, raw)
 	}
 	return values, nil
+}
+
+// checkLength refuses an array that would not fit in the size bytes that its file has.
+func (e Element) checkLength(shape []int, size float64) error {
+	if claimed := Count(shape) * float64(e.Size); claimed > size {
+		return input.Errorf("the header promises an array of %s, which takes %s, "+
+			"but the file is too short for that: copy or save it again", FormatShape(shape), limit.Size(claimed))
+	}
+	return nil
+}
+
+// readDense is Read and then dense.
+func (e Element) readDense(f *input.File, r io.Reader, shape []int, columnMajor bool) (rows.Set, error) {
+	values, err := e.Read(f, r, int(Count(shape)))
+	if err != nil {
+		return rows.Set{}, err
+	}
+	return dense(f, values, shape, columnMajor)
+}
+
+// convert converts each value, as To(v) does.
+func convert[To byte | int32 | int, From uint32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = To(int(v))
+	}
+	return converted
 }
 
 // dense arranges values as a row for each index of the first dimension.

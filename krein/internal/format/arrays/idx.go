@@ -5,14 +5,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
 
-var idxElements = map[byte]Element{
-	0x08: {'u', 1, true}, 0x09: {'i', 1, true}, 0x0b: {'i', 2, true}, 0x0c: {'i', 4, true},
-	0x0d: {'f', 4, true}, 0x0e: {'f', 8, true},
-}
+var idxElements = map[byte]Element{0x08: Uint8, 0x09: Int8, 0x0b: Int16, 0x0c: Int32, 0x0d: Float32, 0x0e: Float64}
 
 // readIDX reads MNIST's format: two zero bytes, a byte for the type and one for the number of dimensions, each size in
 // four bytes, and the entries with the last index fastest. All numbers are big-endian.
@@ -29,19 +25,11 @@ func readIDX(f *input.File) (a Array, err error) {
 	if err := binary.Read(f, binary.BigEndian, sizes); err != nil {
 		return a, err
 	}
-	for _, size := range sizes {
-		a.Shape = append(a.Shape, int(size))
-	}
-	count := Count(a.Shape)
-	if claimed := count * float64(e.Size); claimed > float64(f.MaxBytes()) {
-		return a, input.Errorf("the header promises an array of %s, which takes %s, "+
-			"but the file is too short for that: copy or save it again", FormatShape(a.Shape), limit.Size(claimed))
-	}
-	values, err := e.Read(f, f, int(count))
-	if err != nil {
+	a.Shape, e.BigEndian = convert[int](sizes), true
+	if err := e.checkLength(a.Shape, float64(f.MaxBytes())); err != nil {
 		return a, err
 	}
-	if a.X, err = dense(f, values, a.Shape, false); err != nil {
+	if a.X, err = e.readDense(f, f, a.Shape, false); err != nil {
 		return a, err
 	}
 	return a, expectEnd(f)

@@ -19,10 +19,10 @@ const (
 )
 
 var matNumbers = map[uint32]Element{
-	1: {Kind: 'i', Size: 1}, 2: {Kind: 'u', Size: 1}, 3: {Kind: 'i', Size: 2}, 4: {Kind: 'u', Size: 2},
-	5: {Kind: 'i', Size: 4}, 6: {Kind: 'u', Size: 4}, 7: {Kind: 'f', Size: 4}, 9: {Kind: 'f', Size: 8},
-	12: {Kind: 'i', Size: 8}, 13: {Kind: 'u', Size: 8},
-	matUTF8: {Kind: 'u', Size: 1}, 17: {Kind: 'u', Size: 2}, 18: {Kind: 'u', Size: 4},
+	1: Int8, 2: Uint8, 3: Int16, 4: Uint16,
+	5: Int32, 6: Uint32, 7: Float32, 9: Float64,
+	12: Int64, 13: Uint64,
+	matUTF8: Uint8, 17: Uint16, 18: Uint32,
 }
 
 // element is the unread part of one element.

@@ -54,12 +54,10 @@ func (m *matReader) readHeader(e *element) (h matHeader, err error) {
 		if len(shape) < 2 || !allIndices(shape, math.MaxInt32) {
 			return h, errMatLayout
 		}
-		for _, d := range shape {
-			h.Shape = append(h.Shape, int(d))
-		}
+		h.Shape = convert[int](shape)
 	}
 	name, _, err := m.numbers(e, -1)
-	h.Name = input.Text(asBytes(name))
+	h.Name = input.Text(convert[byte](name))
 	return h, err
 }
 
@@ -67,14 +65,6 @@ func (m *matReader) readHeader(e *element) (h matHeader, err error) {
 func allIndices(values []float64, most int) bool {
 	return !slices.ContainsFunc(values,
 		func(v float64) bool { return v != math.Trunc(v) || v < 0 || v > float64(most) })
-}
-
-func asBytes(values []float64) []byte {
-	text := make([]byte, len(values))
-	for i, v := range values {
-		text[i] = byte(int(v))
-	}
-	return text
 }
 
 func (m *matReader) readVariable(e *element) error {
@@ -138,7 +128,7 @@ func (m *matReader) readFields(e *element, parent string, depth int) error {
 	if length[0] < 1 || !allIndices(length, len(names)) {
 		return errMatLayout
 	}
-	for name := range slices.Chunk(asBytes(names), int(length[0])) {
+	for name := range slices.Chunk(convert[byte](names), int(length[0])) {
 		field, h, err := m.nextMatrix(e)
 		if err != nil {
 			return err
@@ -195,13 +185,9 @@ func (m *matReader) readChars(e *element, shape []int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var chars []rune
+	chars := convert[rune](values)
 	if kind == matUTF8 {
-		chars = []rune(string(asBytes(values)))
-	} else {
-		for _, v := range values {
-			chars = append(chars, rune(v))
-		}
+		chars = []rune(string(convert[byte](values)))
 	}
 	n := shape[0]
 	if n > 1 && len(chars) != n*shape[1] {
@@ -250,16 +236,10 @@ func (m *matReader) readSparse(e *element, n, width int) (*rows.Sparse, error) {
 	if err := m.file.Spend(16*float64(n+width) + 16*float64(stored)); err != nil {
 		return nil, err
 	}
-	columns := &rows.Sparse{Cols: n, Start: make([]int, width+1), Index: make([]int32, stored), Value: values}
-	for j := range width {
-		columns.Start[j+1] = int(starts[j+1])
-	}
-	for k, i := range rowOf[:stored] {
-		columns.Index[k] = int32(i)
-	}
 	if !allIndices(rowOf[:stored], n-1) {
 		return nil, errMatLayout
 	}
+	columns := &rows.Sparse{Cols: n, Start: convert[int](starts), Index: convert[int32](rowOf[:stored]), Value: values}
 	x := rows.Set{Sparse: columns}.Transpose().Sparse
 	for i := range n {
 		if index, _ := x.Row(i); len(slices.Compact(index)) < len(index) {

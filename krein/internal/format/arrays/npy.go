@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
 
@@ -107,19 +106,13 @@ func readNPY(f *input.File, r io.Reader, size float64, withData bool) (a Array, 
 	if a.Unsupported != "" || !withData {
 		return a, nil
 	}
-	count := Count(a.Shape)
-	if claimed := count * float64(e.Size); claimed > size {
-		return a, input.Errorf("the header promises an array of %s, which takes %s, "+
-			"but the file is too short for that: copy or save it again", FormatShape(a.Shape), limit.Size(claimed))
+	if err := e.checkLength(a.Shape, size); err != nil {
+		return a, err
 	}
 	if e.Kind == 'U' || e.Kind == 'S' {
-		a.Text, err = readStrings(f, r, e, int(count))
+		a.Text, err = readStrings(f, r, e, int(Count(a.Shape)))
 	} else {
-		var values []float64
-		values, err = e.Read(f, r, int(count))
-		if err == nil {
-			a.X, err = dense(f, values, a.Shape, columnMajor)
-		}
+		a.X, err = e.readDense(f, r, a.Shape, columnMajor)
 	}
 	if err != nil {
 		return a, err
@@ -178,10 +171,7 @@ func readStrings(f *input.File, r io.Reader, e Element, count int) ([]string, er
 		if e.Kind == 'U' {
 			codes := make([]float64, e.Size/4)
 			Element{Kind: 'u', Size: 4, BigEndian: e.BigEndian}.Decode(codes, raw)
-			cell = nil
-			for _, code := range codes {
-				cell = append(cell, string(rune(code))...)
-			}
+			cell = []byte(string(convert[rune](codes)))
 		}
 		text[i] = input.Text(cell)
 	}

@@ -12,10 +12,10 @@ import (
 )
 
 var safetensorsTypes = map[string]Element{
-	"F64": {Kind: 'f', Size: 8}, "F32": {Kind: 'f', Size: 4}, "F16": {Kind: 'f', Size: 2}, "BF16": {Kind: 'B', Size: 2},
-	"I64": {Kind: 'i', Size: 8}, "I32": {Kind: 'i', Size: 4}, "I16": {Kind: 'i', Size: 2}, "I8": {Kind: 'i', Size: 1},
-	"U64": {Kind: 'u', Size: 8}, "U32": {Kind: 'u', Size: 4}, "U16": {Kind: 'u', Size: 2}, "U8": {Kind: 'u', Size: 1},
-	"BOOL": {Kind: 'u', Size: 1},
+	"F64": Float64, "F32": Float32, "F16": Float16, "BF16": BFloat16,
+	"I64": Int64, "I32": Int32, "I16": Int16, "I8": Int8,
+	"U64": Uint64, "U32": Uint32, "U16": Uint16, "U8": Uint8,
+	"BOOL": Uint8,
 }
 
 type tensorEntry struct {
@@ -49,10 +49,8 @@ func readSafetensors(f *input.File, wanted func(name string) bool) ([]Array, err
 		at = to
 		if !known || !wanted(a.Name) {
 			_, err = io.CopyN(io.Discard, f, to-from)
-		} else if values, failure := e.Read(f, f, int(Count(a.Shape))); failure != nil {
-			err = failure
 		} else {
-			a.X, err = dense(f, values, a.Shape, false)
+			a.X, err = e.readDense(f, f, a.Shape, false)
 		}
 		if err != nil {
 			return nil, err

@@ -37,13 +37,13 @@ const (
 )
 
 var storages = map[uint64]storage{
-	typeFloat:    {arrays.Element{Kind: 'f', Size: 4}, tensorFloats, protowire.Fixed32Type},
-	typeDouble:   {arrays.Element{Kind: 'f', Size: 8}, tensorDoubles, protowire.Fixed64Type},
-	typeFloat16:  {arrays.Element{Kind: 'f', Size: 2}, tensorInt32s, protowire.VarintType},
-	typeBFloat16: {arrays.Element{Kind: 'B', Size: 2}, tensorInt32s, protowire.VarintType},
-	typeInt32:    {arrays.Element{Kind: 'i', Size: 4}, tensorInt32s, protowire.VarintType},
-	typeInt64:    {arrays.Element{Kind: 'i', Size: 8}, tensorInt64s, protowire.VarintType},
-	typeBool:     {arrays.Element{Kind: 'u', Size: 1}, tensorInt32s, protowire.VarintType},
+	typeFloat:    {arrays.Float32, tensorFloats, protowire.Fixed32Type},
+	typeDouble:   {arrays.Float64, tensorDoubles, protowire.Fixed64Type},
+	typeFloat16:  {arrays.Float16, tensorInt32s, protowire.VarintType},
+	typeBFloat16: {arrays.BFloat16, tensorInt32s, protowire.VarintType},
+	typeInt32:    {arrays.Int32, tensorInt32s, protowire.VarintType},
+	typeInt64:    {arrays.Int64, tensorInt64s, protowire.VarintType},
+	typeBool:     {arrays.Uint8, tensorInt32s, protowire.VarintType},
 }
 
 func (g *graph) readTensor(m message) (t tensor, err error) {
