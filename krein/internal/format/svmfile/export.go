@@ -49,21 +49,13 @@ func Export(m svm.Model) (*File, error) {
 
 func exportKernel(file *File, k gram.Kernel) error {
 	plain := len(k.Parts) == 1 && k.Parts[0].Kind == gram.Linear
-	switch {
-	case k.Kind == gram.Linear:
-		file.Kernel = Linear
-	case k.Kind == gram.Precomputed:
-		file.Kernel = Precomputed
-	case plain && k.Kind == gram.RBF:
-		file.Kernel, file.Gamma = RBF, k.Params[0]
-	case plain && k.Kind == gram.Sigmoid:
-		file.Kernel, file.Gamma, file.Coef0 = Sigmoid, k.Params[0], k.Params[1]
-	case plain && k.Kind == gram.Polynomial:
-		file.Kernel, file.Degree, file.Gamma, file.Coef0 = Polynomial, k.Params[0], k.Params[1], k.Params[2]
-	default:
-		return fmt.Errorf("LIBSVM has no kernel %v: use Save, or fit on the Gram matrix with krein.Precomputed()", k)
+	for name, theirs := range kernels {
+		if k.Kind == theirs.kind && (plain || theirs.keys == nil) {
+			file.Kernel, file.Parameters = name, k.Params
+			return nil
+		}
 	}
-	return nil
+	return fmt.Errorf("LIBSVM has no kernel %v: use Save, or fit on the Gram matrix with krein.Precomputed()", k)
 }
 
 // exportClassifier fills in a classifier, and returns each listed vector's position in the basis.

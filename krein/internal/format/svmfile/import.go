@@ -43,13 +43,10 @@ func importBasis(file *File) (b basis.Basis, err error) {
 		b.Serials = b.Index
 		return b, nil
 	}
-	linear := gram.Kernel{Kind: gram.Linear}
-	b.Kernel = map[string]gram.Kernel{
-		Linear:     linear,
-		RBF:        linear.Wrap(gram.RBF, file.Gamma),
-		Sigmoid:    linear.Wrap(gram.Sigmoid, file.Gamma, file.Coef0),
-		Polynomial: linear.Wrap(gram.Polynomial, file.Degree, file.Gamma, file.Coef0),
-	}[file.Kernel]
+	b.Kernel.Kind = gram.Linear
+	if file.Kernel != Linear {
+		b.Kernel = b.Kernel.Wrap(kernels[file.Kernel].kind, file.Parameters...)
+	}
 	b.Index, b.Inputs.Width = lists.Span(0, file.Coefficients.Rows), max(1, file.Vectors.Cols)
 	b.Samples = dataset.NewVectors(rows.Set{Sparse: file.Vectors}.Widen(b.Inputs.Width))
 	b.Inputs.Numbering = dataset.OneBased

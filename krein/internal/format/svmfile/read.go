@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -155,11 +156,11 @@ func (p *parser) checkHeader() error {
 	if m.Type == "" || m.Kernel == "" {
 		return errors.New("the header needs both svm_type and kernel_type")
 	}
-	for _, key := range parametersOf[m.Kernel] {
+	for _, key := range kernels[m.Kernel].keys {
 		if err := p.expect(key, 1); err != nil {
 			return err
 		}
-		*m.parameter(key) = p.numbers[key][0]
+		m.Parameters = append(m.Parameters, p.numbers[key][0])
 	}
 	if err := cmp.Or(p.expectWhole("nr_class", 1, 1), p.expectWhole("total_sv", 1, 0)); err != nil {
 		return err
@@ -186,7 +187,7 @@ func (p *parser) checkClasses(classes int) error {
 		return err
 	}
 	m.Labels, m.ProbA, m.ProbB = p.numbers["label"], p.numbers["proba"], p.numbers["probb"]
-	if len(slices.Compact(slices.Sorted(slices.Values(m.Labels)))) != classes {
+	if len(lists.SortedSet(m.Labels)) != classes {
 		return errors.New("the header's label line repeats a class")
 	}
 	total := 0

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
+	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/learn/svm"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -28,6 +29,18 @@ const (
 	Precomputed = "precomputed"
 )
 
+// kernels has our kind for each value of kernel_type, and the keys of its parameters in our order.
+var kernels = map[string]struct {
+	kind gram.Kind
+	keys []string
+}{
+	Linear:      {gram.Linear, nil},
+	Polynomial:  {gram.Polynomial, []string{"degree", "gamma", "coef0"}},
+	RBF:         {gram.RBF, []string{"gamma"}},
+	Sigmoid:     {gram.Sigmoid, []string{"gamma", "coef0"}},
+	Precomputed: {gram.Precomputed, nil},
+}
+
 // File is a file's contents, in LIBSVM's conventions.
 //
 // A classifier has a decision function for each pair i < j of Labels, in lexical order. It is the sum of
@@ -35,16 +48,16 @@ const (
 // class i has its coefficient for that pair in column j−1, and one of class j in column i. Other machines have one
 // decision function and one column.
 type File struct {
-	Type, Kernel         string
-	Degree, Gamma, Coef0 float64
-	Labels               []float64 // nil except in a classifier
-	Counts               []int     // how many vectors each class has; they are stored class by class
-	Rho                  []float64
-	ProbA, ProbB         []float64     // if present, i wins with probability 1/(1 + e^(A·value + B))
-	Coefficients         linalg.Matrix // a row for each vector
-	Vectors              *rows.Sparse  // column 0 is the file's index 1, or its index 0 if ZeroBased
-	ZeroBased            bool          // the file uses index 0
-	Serials              []int         // instead of Vectors if the kernel is precomputed: serial numbers, less 1
+	Type, Kernel string
+	Parameters   []float64 // of the kernel, in the order of its keys
+	Labels       []float64 // nil except in a classifier
+	Counts       []int     // how many vectors each class has; they are stored class by class
+	Rho          []float64
+	ProbA, ProbB []float64     // if present, i wins with probability 1/(1 + e^(A·value + B))
+	Coefficients linalg.Matrix // a row for each vector
+	Vectors      *rows.Sparse  // column 0 is the file's index 1, or its index 0 if ZeroBased
+	ZeroBased    bool          // the file uses index 0
+	Serials      []int         // instead of Vectors if the kernel is precomputed: serial numbers, less 1
 }
 
 // Classifies reports whether the model has classes.
@@ -64,8 +77,8 @@ func (m *File) Write(to io.Writer) error {
 		_, _ = out.Write(append(text, '\n')) // Flush reports any error
 	}
 	line("svm_type "+m.Type+"\nkernel_type "+m.Kernel+"\nnr_class", 'f', float64(max(2, len(m.Labels))))
-	for _, key := range parametersOf[m.Kernel] {
-		line(key, 'f', *m.parameter(key))
+	for k, key := range kernels[m.Kernel].keys {
+		line(key, 'f', m.Parameters[k])
 	}
 	line("total_sv", 'f', float64(m.Coefficients.Rows))
 	line("rho", 'g', m.Rho...)
@@ -106,14 +119,4 @@ func (m *File) appendVector(text []byte, i int) []byte {
 		text = append(strconv.AppendFloat(text, values[k], 'g', -1, 64), ' ')
 	}
 	return append(text, '\n')
-}
-
-// parametersOf gives the header lines that each kernel needs.
-var parametersOf = map[string][]string{
-	Linear: nil, Precomputed: nil,
-	RBF: {"gamma"}, Sigmoid: {"gamma", "coef0"}, Polynomial: {"degree", "gamma", "coef0"},
-}
-
-func (m *File) parameter(key string) *float64 {
-	return map[string]*float64{"degree": &m.Degree, "gamma": &m.Gamma, "coef0": &m.Coef0}[key]
 }

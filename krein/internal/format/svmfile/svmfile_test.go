@@ -52,8 +52,8 @@ func parse(t *testing.T, text string) *File {
 func TestRead(t *testing.T) {
 	m := parse(t, threeClasses)
 	got := []any{
-		m.Degree, m.Labels, m.Counts, m.Rho[2], m.Coefficients.Row(2), m.Vectors.Cols, m.Vectors.Start, m.Vectors.Index,
-		parse(t, precomputed).Serials,
+		m.Parameters[0], m.Labels, m.Counts, m.Rho[2], m.Coefficients.Row(2), m.Vectors.Cols, m.Vectors.Start,
+		m.Vectors.Index, parse(t, precomputed).Serials,
 	}
 	want := []any{
 		2.0, []float64{7, -1, 2}, []int{2, 1, 1}, 3e-7, []float64{-1, 2}, 5, []int{0, 2, 2, 3, 5},
