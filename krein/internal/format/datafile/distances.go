@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
@@ -47,40 +46,34 @@ func (r Request) readPHYLIP(lines *input.Lines) (*contents, error) {
 }
 
 func (r Request) asDistances(c *contents) (dataset.Samples, error) {
-	m, isBlock := c.X.Dense, r.Like != nil && !c.areDistances
-	if c.RowNames == nil && !isBlock {
+	c.namedRows = true
+	if r.Like != nil && !c.areDistances {
+		return r.asDistanceBlock(c)
+	}
+	if c.RowNames == nil {
 		c.RowNames = c.Names
 	}
-	c.namedRows = true
-	if isBlock && m.Cols != r.Like.Len() {
+	if err := c.checkSquare("distances"); err != nil {
+		return nil, err
+	}
+	if err := c.alignColumns(tabular.Align, c.RowNames, "samples"); err != nil {
+		return nil, err
+	}
+	r.symmetrise(c)
+	return dataset.NewDistances(c.X.Dense)
+}
+
+func (r Request) asDistanceBlock(c *contents) (dataset.Samples, error) {
+	switch width := c.X.Dense.Cols; {
+	case width != r.Like.Len():
 		return nil, input.Errorf("the file has %s but the data given to Like has %s: give a column for each",
-			words.Plural(m.Cols, "column"), words.Plural(r.Like.Len(), "sample"))
-	}
-	if !isBlock && m.Rows != m.Cols {
-		return nil, input.Errorf("a matrix of distances is square, but this one is %d × %d: "+
-			"name a column of labels with Label or LabelAt, "+
-			"say whether there is a Header, or read new rows × training rows with Like(train)", m.Rows, m.Cols)
-	}
-	if isBlock && r.For != nil && areNames(c.Names) {
+			words.Plural(width, "column"), words.Plural(r.Like.Len(), "sample"))
+	case r.For != nil && areNames(c.Names):
 		return nil, input.Errorf("a model keeps no names to match the columns %s to: read the file with Like(train), "+
 			"or if they are in the training order leave the header out with IgnoreLines", input.List(c.Names))
 	}
-	order, err := tabular.Align(c.RowNames, c.Names)
-	if isBlock {
-		order, err = tabular.AlignBlock(r.Like.IDs, c.Names)
+	if err := c.alignColumns(tabular.AlignBlock, r.Like.IDs, "samples"); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the samples and the file's columns: %w", err)
-	}
-	if order != nil {
-		m, c.Notes = m.Take(nil, order), append(c.Notes, "the columns were matched to the samples by name")
-	}
-	if isBlock {
-		return dataset.NewDistanceBlock(m)
-	}
-	if r.Symmetrise {
-		dataset.Symmetrise(m)
-		c.Notes = append(c.Notes, "averaged with its transpose")
-	}
-	return dataset.NewDistances(m)
+	return dataset.NewDistanceBlock(c.X.Dense)
 }

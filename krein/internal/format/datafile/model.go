@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
@@ -46,11 +45,10 @@ func (r Request) asBlockForModel(c *contents) (*dataset.Set, error) {
 		block.Serials = c.serials
 		return &dataset.Set{Samples: block, Names: c.Names}, nil
 	}
-	order, err := tabular.AlignBlock(r.For.Inputs.Names, c.Names)
-	if err != nil {
-		return nil, fmt.Errorf("the training samples and the file's columns: %w", err)
+	if err := c.alignColumns(tabular.AlignBlock, r.For.Inputs.Names, "training samples"); err != nil {
+		return nil, err
 	}
-	d := &dataset.Set{Samples: dataset.NewBlock(c.X.Dense.Take(nil, order))}
+	d := &dataset.Set{Samples: dataset.NewBlock(c.X.Dense)}
 	d.IDs = c.RowNames
 	return d, nil
 }

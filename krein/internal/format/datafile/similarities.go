@@ -13,24 +13,14 @@ func (r Request) asSimilarities(c *contents) (*dataset.Set, error) {
 	if r.Like != nil {
 		return r.asBlock(c)
 	}
-	m := c.X.Dense
-	if m.Rows != m.Cols {
-		return nil, input.Errorf("a matrix of similarities is square, but this one is %d × %d: "+
-			"name a column of labels with Label or LabelAt, "+
-			"say whether there is a Header, or read new rows × training rows with Like(train)", m.Rows, m.Cols)
+	if err := c.checkSquare("similarities"); err != nil {
+		return nil, err
 	}
-	order, err := tabular.Align(c.RowNames, c.Names)
-	if err != nil {
-		return nil, fmt.Errorf("the rows and the columns: %w", err)
+	if err := c.alignColumns(tabular.Align, c.RowNames, "rows"); err != nil {
+		return nil, err
 	}
-	if order != nil {
-		m, c.Notes = m.Take(nil, order), append(c.Notes, "the columns were matched to the rows by name")
-	}
-	if r.Symmetrise {
-		dataset.Symmetrise(m)
-		c.Notes = append(c.Notes, "averaged with its transpose")
-	}
-	d, err := dataset.NewGram(m, "the reader's option Symmetrise()")
+	r.symmetrise(c)
+	d, err := dataset.NewGram(c.X.Dense, "the reader's option Symmetrise()")
 	if err != nil {
 		return nil, err
 	}
@@ -56,13 +46,37 @@ func (r Request) asBlock(c *contents) (*dataset.Set, error) {
 		c.Notes = append(c.Notes, "the columns were matched to the training samples by serial number")
 		return r.Like.Block(c.X.Dense.Take(nil, serials))
 	}
-	order, err := tabular.AlignBlock(r.Like.Names, c.Names)
+	if err := c.alignColumns(tabular.AlignBlock, r.Like.Names, "training samples"); err != nil {
+		return nil, err
+	}
+	return r.Like.Block(c.X.Dense)
+}
+
+func (c *contents) checkSquare(holding string) error {
+	if m := c.X.Dense; m.Rows != m.Cols {
+		return input.Errorf("a matrix of %s is square, but this one is %d × %d: "+
+			"name a column of labels with Label or LabelAt, "+
+			"say whether there is a Header, or read new rows × training rows with Like(train)", holding, m.Rows, m.Cols)
+	}
+	return nil
+}
+
+// alignColumns puts the columns in the order of the names, which are those of what.
+func (c *contents) alignColumns(align func(wanted, given []string) ([]int, error), names []string, what string) error {
+	order, err := align(names, c.Names)
 	if err != nil {
-		return nil, fmt.Errorf("the training samples and the file's columns: %w", err)
+		return fmt.Errorf("the %s and the file's columns: %w", what, err)
 	}
 	if order != nil {
 		c.X.Dense = c.X.Dense.Take(nil, order)
-		c.Notes = append(c.Notes, "the columns were matched to the training samples by name")
+		c.Notes = append(c.Notes, "the columns were matched to the "+what+" by name")
 	}
-	return r.Like.Block(c.X.Dense)
+	return nil
+}
+
+func (r Request) symmetrise(c *contents) {
+	if r.Symmetrise {
+		dataset.Symmetrise(c.X.Dense)
+		c.Notes = append(c.Notes, "averaged with its transpose")
+	}
 }
