@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -20,13 +21,7 @@ const (
 	maxRank = 64
 )
 
-func (d dims) size() float64 {
-	product := 1.0
-	for _, n := range d {
-		product *= n
-	}
-	return product
-}
+func (d dims) size() float64 { return floats.Prod(d) }
 
 // ints returns the sizes, and whether they are all known whole numbers from 0 to 2³¹ − 1.
 func (d dims) ints() (sizes []int, known bool) {

@@ -2,8 +2,9 @@ package tabular
 
 import (
 	"math"
-	"slices"
 	"strconv"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // separateNames finds the row or column names of a matrix that are numbers, which only its shape gives away.
@@ -44,7 +45,7 @@ func identifiers(values []float64) []string {
 		}
 		names[i] = strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+	if len(lists.SortedSet(names)) < len(names) {
 		return nil
 	}
 	return names

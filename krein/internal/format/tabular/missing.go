@@ -98,7 +98,7 @@ func (t *Table) checkRow(i int, o Options) (gaps int, err error) {
 		case sparse:
 			remedy = "add DropMissing(), since a sparse matrix cannot be filled"
 		}
-		if t.X.Sparse != nil {
+		if sparse {
 			index, _ := t.X.Sparse.Row(i)
 			j = int(index[j])
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // mayBeCode reports whether a number could be a category that its value does not give back, such as 007, 1.10 or
@@ -90,10 +91,7 @@ func (r *reader) rawColumn(c *column) (dataset.Column, error) {
 		return raw, err
 	}
 	if c.role == numberFeature {
-		raw.Numbers = make([]float64, r.kept)
-		for i := range raw.Numbers {
-			raw.Numbers[i] = r.values[i*len(r.numeric)+c.slot]
-		}
+		raw.Numbers = linalg.Wrap(r.kept, len(r.numeric), r.values).Take(nil, []int{c.slot}).Data
 	}
 	if len(c.levels.names) == 0 {
 		return raw, nil

@@ -130,16 +130,17 @@ func (r *reader) locate(err error, rec Row, row int, c *column) error {
 
 func (r *reader) takeBackRow() {
 	t := &r.table
-	t.Y = t.Y[:min(len(t.Y), r.kept)]
-	t.Weights = t.Weights[:min(len(t.Weights), r.kept)]
-	t.Strings = t.Strings[:min(len(t.Strings), r.kept)]
-	t.IDs, t.Groups = t.IDs[:min(len(t.IDs), r.kept)], t.Groups[:min(len(t.Groups), r.kept)]
-	t.RowNames = t.RowNames[:min(len(t.RowNames), r.kept)]
+	truncate(r.kept, &t.Y, &t.Weights)
+	truncate(r.kept, &t.Strings, &t.IDs, &t.Groups, &t.RowNames)
 	for j := range r.columns {
-		c := &r.columns[j]
-		c.targetValues = c.targetValues[:min(len(c.targetValues), r.kept)]
-		l := &c.levels
-		l.codes = l.codes[:min(len(l.codes), r.kept)]
+		truncate(r.kept, &r.columns[j].targetValues)
+		truncate(r.kept, &r.columns[j].levels.codes)
+	}
+}
+
+func truncate[T any](length int, lists ...*[]T) {
+	for _, list := range lists {
+		*list = (*list)[:min(len(*list), length)]
 	}
 }
 
@@ -162,10 +163,7 @@ func (r *reader) addCell(c *column, cell []byte, row []float64, rec Row) (presen
 		if r.Purpose == Samples && !r.KeepRowNames {
 			return true, nil
 		}
-		if err := r.file.Spend(float64(len(cell))); err != nil {
-			return true, err
-		}
-		return true, input.Append(r.file, &r.table.RowNames, input.Text(cell))
+		return true, r.keepText(&r.table.RowNames, input.Text(cell))
 	case stringSample:
 		return r.addString(cell)
 	case textFeature, textLabel:
@@ -199,6 +197,11 @@ func (r *reader) addCell(c *column, cell []byte, row []float64, rec Row) (presen
 		row[c.slot] = value
 	}
 	return present, err
+}
+
+// keepText appends to a list, and accounts for the text too.
+func (r *reader) keepText(list *[]string, text string) error {
+	return cmp.Or(r.file.Spend(float64(len(text))), input.Append(r.file, list, text))
 }
 
 // dropsRowFor reports whether a gap in the column leaves its row out.

@@ -1,8 +1,6 @@
 package tabular
 
 import (
-	"slices"
-
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
@@ -29,16 +27,12 @@ func (r *reader) addString(cell []byte) (present bool, err error) {
 	if _, err := r.text(cell); err != nil {
 		return true, err
 	}
-	if err := r.file.Spend(float64(len(cell))); err != nil {
-		return true, err
-	}
-	return len(cell) > 0, input.Append(r.file, &r.table.Strings, string(input.ToUTF8(cell)))
+	return len(cell) > 0, r.keepText(&r.table.Strings, string(input.ToUTF8(cell)))
 }
 
 // hasLoneTextHeader reports whether the name of the column of strings has a line to itself. Then the table has one
 // column, whatever spaces or commas the strings hold.
 func (r *reader) hasLoneTextHeader(records []Row) bool {
-	return r.Text != "" && slices.ContainsFunc(records[:min(len(records), 1)], func(rec Row) bool {
-		return len(rec.cells) == 1 && dataset.NameKey(input.Text(rec.cells[0])) == dataset.NameKey(r.Text)
-	})
+	first := records[0].cells
+	return r.Text != "" && len(first) == 1 && dataset.NameKey(input.Text(first[0])) == dataset.NameKey(r.Text)
 }

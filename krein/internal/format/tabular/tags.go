@@ -33,11 +33,8 @@ func (r *reader) chooseTags(index directory) (err error) {
 
 // addTag stores an id as it is written, or a group. Only an empty group is missing.
 func (r *reader) addTag(c *column, cell []byte) (present bool, err error) {
-	if err := r.file.Spend(float64(len(cell))); err != nil {
-		return true, err
-	}
 	if c == r.id {
-		err = input.Append(r.file, &r.table.IDs, string(input.ToUTF8(cell)))
+		err = r.keepText(&r.table.IDs, string(input.ToUTF8(cell)))
 	}
 	if c != r.group || err != nil {
 		return true, err
@@ -46,5 +43,5 @@ func (r *reader) addTag(c *column, cell []byte) (present bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	return group != "", input.Append(r.file, &r.table.Groups, group)
+	return group != "", r.keepText(&r.table.Groups, group)
 }
