@@ -33,17 +33,16 @@ type element struct {
 }
 
 // skip passes over what is left of the element.
-func (e *element) skip() error {
-	if _, err := io.CopyN(io.Discard, e, e.N); err != nil {
-		return err
-	}
+func (e *element) skip() {
+	_, err := io.CopyN(io.Discard, e, e.N)
+	input.AbortOn(err)
 	// some writers do not pad the last element
 	if _, err := io.CopyN(io.Discard, e.R, e.padding); !errors.Is(err, io.EOF) {
-		return err
+		input.AbortOn(err)
 	}
-	return nil
 }
 
+// matReader gives its errors to input.AbortOn.
 type matReader struct {
 	file      *input.File
 	order     binary.ByteOrder
@@ -53,109 +52,85 @@ type matReader struct {
 
 // readMAT reads a MATLAB file of version 5, which is what save writes with -v6 or -v7. The fields of a
 // struct are named "struct.field".
-func readMAT(f *input.File, wanted func(name string) bool) ([]Array, error) {
+func readMAT(f *input.File, wanted func(name string) bool) (_ []Array, err error) {
+	defer input.Catch(&err)
 	m := matReader{file: f, order: binary.LittleEndian, wanted: wanted}
-	err := m.readAll()
-	return m.variables, err
-}
-
-func (m *matReader) readAll() error {
 	var header [128]byte
-	if _, err := io.ReadFull(m.file, header[:]); err != nil {
-		return err
+	if _, err := io.ReadFull(f, header[:]); err != nil {
+		return nil, err
 	}
 	if header[126] == 'M' {
 		m.order = binary.BigEndian
 	}
-	whole := &element{LimitedReader: io.LimitedReader{R: m.file, N: m.file.MaxBytes()}}
+	whole := &element{LimitedReader: io.LimitedReader{R: f, N: f.MaxBytes()}}
 	for {
-		if _, err := m.file.Peek(1); errors.Is(err, io.EOF) {
-			return nil
+		if _, err := f.Peek(1); errors.Is(err, io.EOF) {
+			return m.variables, nil
 		}
-		e, err := m.next(whole)
-		if err != nil {
-			return err
-		}
+		e := m.next(whole)
 		if e.kind == matCompressed {
-			err = m.readCompressed(e)
+			m.readCompressed(e)
 		} else {
-			err = m.readVariable(e)
+			m.readVariable(e)
 		}
-		if err == nil {
-			err = e.skip()
-		}
-		if err != nil {
-			return err
-		}
+		e.skip()
 	}
 }
 
+func (m *matReader) word(e *element) (word uint32) {
+	input.AbortOn(binary.Read(e, m.order, &word))
+	return word
+}
+
 // next opens the next element inside parent.
-func (m *matReader) next(parent *element) (*element, error) {
-	var word [4]byte
-	if _, err := io.ReadFull(parent, word[:]); err != nil {
-		return nil, err
-	}
-	e := &element{kind: m.order.Uint32(word[:]), LimitedReader: io.LimitedReader{R: parent}}
+func (m *matReader) next(parent *element) *element {
+	e := &element{kind: m.word(parent), LimitedReader: io.LimitedReader{R: parent}}
 	if small := int64(e.kind >> 16); small != 0 { // up to four bytes share a word with their type and length
 		e.kind, e.N, e.padding = e.kind&0xffff, small, 4-small
-		if small > 4 {
-			return nil, errors.New("an element has an impossible length")
-		}
-		return e, nil
+		require(small <= 4, "an element has an impossible length")
+		return e
 	}
-	if _, err := io.ReadFull(parent, word[:]); err != nil {
-		return nil, err
-	}
-	e.N = int64(m.order.Uint32(word[:]))
+	e.N = int64(m.word(parent))
 	if e.N > parent.N {
-		return nil, io.ErrUnexpectedEOF
+		input.AbortOn(io.ErrUnexpectedEOF)
 	}
 	if e.kind != matCompressed {
 		e.padding = -e.N & 7
 	}
-	return e, nil
+	return e
 }
 
-func (m *matReader) readCompressed(e *element) error {
+func require(holds bool, otherwise string) {
+	if !holds {
+		input.AbortOn(errors.New(otherwise))
+	}
+}
+
+func (m *matReader) readCompressed(e *element) {
 	most := e.N * input.MaxInflation
 	expanded, err := zlib.NewReader(e)
-	if err != nil {
-		return err
-	}
+	input.AbortOn(err)
 	buffered := bufio.NewReader(expanded)
-	inner, err := m.next(&element{LimitedReader: io.LimitedReader{R: buffered, N: most}})
-	if err != nil {
-		return err
-	}
-	if err := m.file.Expand(float64(inner.N)); err != nil {
-		return err
-	}
-	if err := m.readVariable(inner); err != nil {
-		return err
-	}
-	if err := inner.skip(); err != nil {
-		return err
-	}
-	return expectEnd(buffered)
+	inner := m.next(&element{LimitedReader: io.LimitedReader{R: buffered, N: most}})
+	input.AbortOn(m.file.Expand(float64(inner.N)))
+	m.readVariable(inner)
+	inner.skip()
+	input.AbortOn(expectEnd(buffered))
 }
 
-// numbers reads the next element of parent, and returns its type too. Unless count is negative, the element
-// must hold that many numbers.
-func (m *matReader) numbers(parent *element, count float64) ([]float64, uint32, error) {
-	e, err := m.next(parent)
-	if err != nil {
-		return nil, 0, err
-	}
+// numbers reads the next element of parent. Unless count is negative, it must hold that many numbers.
+func (m *matReader) numbers(parent *element, count float64) []float64 {
+	return m.numbersIn(m.next(parent), count)
+}
+
+func (m *matReader) numbersIn(e *element, count float64) []float64 {
 	stored, ok := m.stored(e)
-	if !ok || count >= 0 && count*float64(stored.Size) != float64(e.N) {
-		return nil, 0, errors.New("an array does not hold the numbers that its header describes")
-	}
+	require(ok && (count < 0 || count*float64(stored.Size) == float64(e.N)),
+		"an array does not hold the numbers that its header describes")
 	values, err := stored.Read(m.file, e, int(e.N)/stored.Size)
-	if err != nil {
-		return nil, 0, err
-	}
-	return values, e.kind, e.skip()
+	input.AbortOn(err)
+	e.skip()
+	return values
 }
 
 // stored says how an element's numbers are stored, if it holds numbers.

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/kreinlab/kreinlab/krein/internal/format/arrays"
+	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
@@ -55,7 +56,7 @@ func (g *graph) literal(n node) (t tensor) {
 	case n.attributes["value"] != nil:
 		var err error
 		t, err = g.readTensor(g.child(n.attributes["value"], attributeTensor))
-		abortOn(err)
+		input.AbortOn(err)
 	case n.attributes["value_float"] != nil:
 		t.values = []float64{n.float("value_float", 0)}
 	case n.attributes["value_floats"] != nil:

@@ -1,11 +1,13 @@
 package netfile
 
 import (
+	"fmt"
 	"io/fs"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
@@ -65,7 +67,12 @@ func ReadONNX(f *input.File, folder fs.FS) (net *Network, err error) {
 	}
 	g := &graph{file: f, folder: folder, stored: map[string]message{},
 		constants: map[string]tensor{}, signals: map[string]signal{}, shapes: map[string]dims{}}
-	defer g.catch(&err)
+	defer func() {
+		if n := g.current; n != nil && err != nil {
+			err = fmt.Errorf("operator %s (node %s): %w", n.operator, input.Quote(n.name), err)
+		}
+	}()
+	defer input.Catch(&err)
 	model := g.parse(data)
 	for _, set := range g.children(model, modelOperatorSet) {
 		if isStandard(set.text(setDomain)) {
@@ -75,6 +82,12 @@ func ReadONNX(f *input.File, folder fs.FS) (net *Network, err error) {
 	net = g.run(g.child(model, modelGraph))
 	return net, net.check()
 }
+
+// refuse ends the import, and makes ReadONNX return the error.
+func refuse(format string, args ...any) { input.AbortOn(input.Errorf(format, args...)) }
+
+// spend accounts for an array of numbers with the given sizes.
+func (g *graph) spend(sizes ...int) { input.AbortOn(g.file.Spend(limit.Floats(sizes...))) }
 
 func isStandard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
@@ -183,7 +196,7 @@ func (g *graph) apply(n node) {
 // constant returns a tensor that does not depend on the input.
 func (g *graph) constant(name string) tensor {
 	t, err := g.findConstant(name)
-	abortOn(err)
+	input.AbortOn(err)
 	return t
 }
 

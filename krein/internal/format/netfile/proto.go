@@ -48,7 +48,7 @@ func (g *graph) parse(data []byte) (m message) {
 			f.number, n = consumeNumber(data, wire)
 		}
 		data = after(data, n)
-		abortOn(input.Append(g.file, (*[]field)(&m), f))
+		input.AbortOn(input.Append(g.file, (*[]field)(&m), f))
 	}
 	return m
 }
@@ -121,7 +121,7 @@ func (g *graph) repeated(m message, id protowire.Number, wire protowire.Type) (a
 		for data := f.bytes; f.id == id && len(data) > 0; {
 			v, n := consumeNumber(data, wire)
 			data = after(data, n)
-			abortOn(input.Append(g.file, &all, v))
+			input.AbortOn(input.Append(g.file, &all, v))
 		}
 	}
 	return all
