@@ -1,7 +1,6 @@
 package arrays
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,17 +30,7 @@ func Read(f *input.File, format input.Format, wanted func(name string) bool) (Li
 	return all, input.Damaged("safetensors", err)
 }
 
-func (l List) String() string {
-	const most = 12
-	var items []string
-	for _, a := range l[:min(len(l), most)] {
-		items = append(items, a.String())
-	}
-	if len(l) > most {
-		items = append(items, fmt.Sprintf("and %d more", len(l)-most))
-	}
-	return strings.Join(items, ", ")
-}
+func (l List) String() string { return input.ListOf(l, Array.String) }
 
 // Find returns the variable with the given name: as spelled, or else the only one in another letter case.
 func (l List) Find(option, name string) (Array, error) {

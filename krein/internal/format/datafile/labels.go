@@ -35,9 +35,12 @@ func (r Request) addLabelsTo(ctx context.Context, c *contents, reference *tabula
 		return input.Errorf("its names (%s) are not those of the samples (%s): use the same names, or give a file of "+
 			"labels alone to match them by position", input.List(labels.RowNames), input.List(c.RowNames))
 	}
-	c.Y, c.Text = tabular.Pick(labels.Y, order), tabular.Pick(labels.Text, order)
+	if order != nil {
+		labels.TakeLabels(order)
+	}
+	c.Y, c.Text = labels.Y, labels.Text
 	if labels.Weights != nil {
-		c.Weights = tabular.Pick(labels.Weights, order)
+		c.Weights = labels.Weights
 	}
 	if count := len(c.Y) + len(c.Text); count != c.count() {
 		return input.Errorf("there are %s for %s (%s): "+

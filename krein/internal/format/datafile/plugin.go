@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -61,7 +60,7 @@ func (r Request) readWithPlugin(f *input.File, format input.Format) (c *contents
 	}
 	defer func() {
 		if failure := recover(); failure != nil { // the libraries panic on some damaged files
-			c, err = nil, input.Damaged(about.pkg, errors.New(fmt.Sprint(failure)))
+			c, err = nil, input.Damaged(about.pkg, fmt.Errorf("%v", failure))
 		}
 	}()
 	cells, err := r.Plugins[at].open(f, r)

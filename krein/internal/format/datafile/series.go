@@ -124,8 +124,7 @@ func (r Request) asSeries(c *contents) (dataset.Samples, error) {
 		return nil, input.Errorf("every series has a gap: interpolate them in the file, or add FillMissing(value)")
 	case len(kept) < len(c.series):
 		c.Notes = append(c.Notes, "dropped "+words.Count(gappy)+" of "+words.Count(len(c.series))+" series for gaps")
-		c.Y, c.Text, c.Weights = lists.Pick(c.Y, kept), lists.Pick(c.Text, kept), lists.Pick(c.Weights, kept)
-		c.IDs, c.Groups = lists.Pick(c.IDs, kept), lists.Pick(c.Groups, kept)
+		c.TakeLabels(kept)
 		if r.Table.Targets != nil {
 			c.Targets = c.Targets.Take(kept, nil)
 		}

@@ -28,14 +28,17 @@ func Quote(text string) string {
 }
 
 // List quotes the first few names for a message.
-func List(names []string) string {
+func List(names []string) string { return ListOf(names, Quote) }
+
+// ListOf describes the first few items for a message.
+func ListOf[T any](items []T, describe func(T) string) string {
 	const most = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, Quote(name))
+	var texts []string
+	for _, item := range items[:min(len(items), most)] {
+		texts = append(texts, describe(item))
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %s more", words.Count(len(names)-most)))
+	if len(items) > most {
+		texts = append(texts, fmt.Sprintf("and %s more", words.Count(len(items)-most)))
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(texts, ", ")
 }

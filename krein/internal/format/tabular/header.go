@@ -3,6 +3,7 @@ package tabular
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -273,16 +274,19 @@ func columnOf(records []Row, j int) (cells [][]byte) {
 	return cells
 }
 
-func distinct(cells [][]byte) bool {
-	return len(slices.CompactFunc(slices.SortedFunc(slices.Values(cells), bytes.Compare), bytes.Equal)) == len(cells)
-}
-
-func allRecur(cells [][]byte) bool {
+// occurrences counts how often each cell occurs.
+func occurrences(cells [][]byte) map[string]int {
 	seen := map[string]int{}
 	for _, cell := range cells {
 		seen[string(cell)]++
 	}
-	return !slices.ContainsFunc(cells, func(cell []byte) bool { return seen[string(cell)] == 1 })
+	return seen
+}
+
+func distinct(cells [][]byte) bool { return len(occurrences(cells)) == len(cells) }
+
+func allRecur(cells [][]byte) bool {
+	return !slices.Contains(slices.Collect(maps.Values(occurrences(cells))), 1)
 }
 
 // counts reports whether the cells are from, from+1, from+2 and so on.

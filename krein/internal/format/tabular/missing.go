@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
@@ -59,7 +58,8 @@ func (t *Table) ResolveMissing(o Options) error {
 		return input.Errorf("every row has a missing value: fill the gaps instead")
 	case o.Missing == Drop:
 		t.Notes = append(t.Notes, "dropped "+words.Plural(t.X.Len()-len(kept), "row")+" for missing values")
-		t.X, t.Y, t.Text, t.Weights = t.X.Take(kept), Pick(t.Y, kept), Pick(t.Text, kept), Pick(t.Weights, kept)
+		t.X = t.X.Take(kept)
+		t.TakeLabels(kept)
 	case !o.Raw && !math.IsNaN(o.Fill):
 		t.Notes = append(t.Notes, "filled "+words.Plural(gaps, "missing value"))
 		for j := range t.X.Width() {
@@ -107,10 +107,8 @@ func (t *Table) checkRow(i int, o Options) (gaps int, err error) {
 	return gaps, nil
 }
 
-// Pick returns values[i] for each i in which. Nil values stay nil, and a nil which takes all.
-func Pick[T any](values []T, which []int) []T {
-	if which == nil {
-		return slices.Clip(values)
-	}
-	return lists.Pick(values, which)
+// TakeLabels keeps the labels, weights, ids and groups of the given rows, in that order.
+func (t *Table) TakeLabels(which []int) {
+	t.Y, t.Text, t.Weights = lists.Pick(t.Y, which), lists.Pick(t.Text, which), lists.Pick(t.Weights, which)
+	t.IDs, t.Groups = lists.Pick(t.IDs, which), lists.Pick(t.Groups, which)
 }
