@@ -13,6 +13,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/capacity"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -102,11 +103,7 @@ func (c Class) bound(
 	if err != nil {
 		return 0, err
 	}
-	squares := make([]float64, x.Rows)
-	for i := range squares {
-		squares[i] = floats.Dot(x.Row(i), x.Row(i))
-	}
-	return formula(class, squares)
+	return formula(class, lists.Make(x.Rows, func(i int) float64 { return floats.Dot(x.Row(i), x.Row(i)) }))
 }
 
 // AssociatedBound returns the bound that holds in place of (26), for any activations that have a power series:

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein"
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/words"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/flat"
 )
@@ -132,12 +134,9 @@ func (e *Expansion) Product(mu []float64, vectors ...[]float64) (float64, error)
 			"shrink the vectors, or use an entire activation",
 			e.activation, argument, radius)
 	}
-	metric, err := e.Metric(mu)
-	pushed := make([][]float64, len(vectors))
-	for k := 0; k < len(vectors) && err == nil; k++ {
-		pushed[k], err = e.Features(vectors[k])
-	}
-	if err != nil {
+	metric, metricErr := e.Metric(mu)
+	pushed, err := lists.TryMap(vectors, e.Features)
+	if err = cmp.Or(metricErr, err); err != nil {
 		return 0, err
 	}
 	return InnerProduct(metric, pushed...)

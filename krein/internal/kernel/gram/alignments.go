@@ -66,7 +66,7 @@ func (alignmentNode) check(k Kernel, x, z Samples) error {
 }
 
 func (alignmentNode) compare(ctx context.Context, k Kernel, dst linalg.Matrix, x, z Samples) error {
-	return k.Aligner().Scores(ctx, dense(dst), texts(x), texts(z))
+	return k.Aligner().Scores(ctx, dst, texts(x), texts(z))
 }
 
 func (alignmentNode) self(ctx context.Context, k Kernel, dst []float64, x Samples) error {

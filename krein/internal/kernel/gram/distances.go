@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
@@ -72,13 +70,6 @@ func entriesOf(matrices []linalg.Matrix) [][]float64 {
 	return lists.Map(matrices, func(m linalg.Matrix) []float64 { return m.Data[:m.Rows*m.Cols] })
 }
 
-// dense views m as gonum's type.
-func dense(m linalg.Matrix) *mat.Dense {
-	var view mat.Dense
-	view.SetRawMatrix(blas64.General{Rows: m.Rows, Cols: m.Cols, Stride: m.Stride, Data: m.Data})
-	return &view
-}
-
 // fillPairs sets dst(i, j) = f(i, j) on every core. If symmetric it calls f once for each pair, and for i = j only if
 // the diagonal is not known to be 0.
 func fillPairs(ctx context.Context, dst linalg.Matrix, symmetric, zeroDiagonal bool, f func(i, j int) float64) error {
@@ -111,7 +102,7 @@ func (levenshteinNode) Describe(Kernel) string             { return "Levenshtein
 func (levenshteinNode) check(_ Kernel, x, z Samples) error { return bothAre[*dataset.Strings](x, z) }
 
 func (levenshteinNode) compare(ctx context.Context, _ Kernel, dst linalg.Matrix, x, z Samples) error {
-	return pairwise.Levenshtein(ctx, dense(dst), texts(x), texts(z))
+	return pairwise.Levenshtein(ctx, dst, texts(x), texts(z))
 }
 
 type dtwNode struct{ measureLeaf }
@@ -159,7 +150,7 @@ func (dtwNode) compare(ctx context.Context, k Kernel, dst linalg.Matrix, x, z Sa
 		}
 		return series
 	})
-	return pairwise.DTW(ctx, dense(dst), left, right, channels, k.Params[0])
+	return pairwise.DTW(ctx, dst, left, right, channels, k.Params[0])
 }
 
 // Differences returns xₜ₊₁ − xₜ for a series stored as time × channels.
@@ -175,7 +166,7 @@ func (hausdorffNode) check(_ Kernel, x, z Samples) error { return bothAre[*datas
 
 func (hausdorffNode) compare(ctx context.Context, _ Kernel, dst linalg.Matrix, x, z Samples) error {
 	left, right := onBoth(x, z, func(side Samples) [][]float64 { return entriesOf(side.(*dataset.PointSets).Items) })
-	return pairwise.Hausdorff(ctx, dense(dst), left, right, x.(*dataset.PointSets).Items[0].Cols)
+	return pairwise.Hausdorff(ctx, dst, left, right, x.(*dataset.PointSets).Items[0].Cols)
 }
 
 // euclideanNode takes vectors, or series of one length.

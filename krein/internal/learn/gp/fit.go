@@ -112,31 +112,30 @@ func centre(y, shares []float64) float64 {
 
 // decompose returns a model that has no targets yet, or an error if the kernel is not a covariance.
 func decompose(ctx context.Context, kernel gram.Kernel, train *dataset.Set) (*Model, spectral.Spectrum, error) {
-	weights := train.EachWeight()
 	s, err := gram.RememberWeighted("weighted spectrum", kernel, train, func() (penalised.Spectrum, error) {
 		k, err := gram.TrainingMatrix(ctx, kernel, train)
 		if err != nil {
 			return penalised.Spectrum{}, err
 		}
-		return penalised.Decompose(ctx, k, weights)
+		return penalised.Decompose(ctx, k, train.EachWeight())
 	})
 	if err != nil {
-		return nil, spectral.Spectrum{}, err
+		return nil, s, err
 	}
 	least, largest := s.Values[0], s.Values[len(s.Values)-1]
 	if least < -definite*largest {
-		return nil, spectral.Spectrum{}, indefinite(kernel, fmt.Sprintf(
+		return nil, s, indefinite(kernel, fmt.Sprintf(
 			"its Gram matrix has eigenvalues from %.3g to %.3g", least, largest))
 	}
 	if largest == 0 {
-		return nil, spectral.Spectrum{}, fmt.Errorf("%s is 0 on every pair of rows: choose another", kernel.Phrase())
+		return nil, s, fmt.Errorf("%s is 0 on every pair of rows: choose another", kernel.Phrase())
 	}
-	roots := spectral.NewWeighting(weights)
-	m := &Model{Axes: roots.Columns(s.Vectors.Clone()), Resolution: max(eigen.Noise(s.Values), -least)}
+	axes := spectral.Weighting(s.Roots).Columns(s.Vectors.Clone())
+	m := &Model{Axes: axes, Resolution: max(eigen.Noise(s.Values), -least)}
 	for _, value := range s.Values {
 		m.Eigenvalues = append(m.Eigenvalues, max(0, value))
 	}
-	return m, spectral.Spectrum{Roots: roots, Values: s.Values, Vectors: s.Vectors}, nil
+	return m, s, nil
 }
 
 func indefinite(kernel gram.Kernel, evidence string) error {

@@ -50,9 +50,7 @@ func (m *Model) Deviations(ctx context.Context, data *dataset.Set) (noisy, laten
 	return noisy, latent, b.EachBlock(ctx, data, func(first int, k linalg.Matrix) error {
 		squares := linalg.New(k.Rows, k.Cols)
 		linalg.MulSerial(squares, 1, k, linalg.NoTrans, m.Axes, linalg.Trans, 0)
-		for at, v := range squares.Data {
-			squares.Data[at] = v * v
-		}
+		simd.Multiply(squares.Data, squares.Data, 1)
 		for i := first; i < first+k.Rows; i++ {
 			for c, target := range m.Targets {
 				variance := priors[i] - simd.Dot(squares.Row(i-first), gains.Row(c))

@@ -38,10 +38,7 @@ func explain(bias bool, overlap *hardmargin.Overlap, p hardmargin.Problem, kept 
 		row, _ := p.Split(c)
 		involved = append(involved, kept[row])
 	}
-	var names []string
-	for _, row := range lists.SortedSet(involved) {
-		names = append(names, strconv.Itoa(row))
-	}
+	names := lists.Map(lists.SortedSet(involved), strconv.Itoa)
 	where, remedy := " through the origin", "add Bias(), use richer features"
 	if bias {
 		where, remedy = "", "use richer features"
@@ -80,7 +77,7 @@ func Fit(ctx context.Context, data *dataset.Set, bias bool) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept := slices.DeleteFunc(data.AllRows(), func(i int) bool { return data.Weight(i) == 0 })
+	kept := data.CountedRows()
 	if len(kept) < x.Len() {
 		x = x.Take(kept)
 	}

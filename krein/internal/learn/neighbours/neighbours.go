@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/data/predict"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/basis"
@@ -55,15 +56,11 @@ func Fit(ctx context.Context, o Options, data *dataset.Set) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, members := data.Counted()
-	for _, i := range members {
-		m.Weights = append(m.Weights, data.Weight(i))
-		if o.Regress {
-			m.Targets = append(m.Targets, labels[i])
-		} else {
-			m.Targets = append(m.Targets, float64(classes[i]))
-		}
+	if !o.Regress {
+		labels = lists.Map(classes, func(class int) float64 { return float64(class) })
 	}
+	members := data.CountedRows()
+	m.Targets, m.Weights = lists.Pick(labels, members), lists.Map(members, data.Weight)
 	if total := floats.Sum(m.Weights); total < float64(o.K)*(1-rounding) {
 		return nil, fmt.Errorf("k is %d, but the training rows count as %.6g in all: lower k, "+
 			"or give more rows or larger sample weights", o.K, total)

@@ -31,7 +31,7 @@ func Fit(ctx context.Context, o Options, data *dataset.Set) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.CheckMemory(ctx, data.Len(), countedRows(data), targets.Count); err != nil {
+	if err := o.CheckMemory(ctx, data.Len(), len(data.CountedRows()), targets.Count); err != nil {
 		return nil, err
 	}
 	solve := o.exactly
@@ -148,9 +148,7 @@ func (o Options) stabilised(ctx context.Context, train *dataset.Set, p penalised
 	if err != nil {
 		return nil, err
 	}
-	roots := spectral.NewWeighting(p.Weights)
-	whole := spectral.Spectrum{Roots: roots, Values: spectrum.Values, Vectors: spectrum.Vectors}
-	if err := whole.Check(ctx, o.Kernel, train.Samples, p.Targets, o.Lambda); err != nil {
+	if err := spectrum.Check(ctx, o.Kernel, train.Samples, p.Targets, o.Lambda); err != nil {
 		return nil, err
 	}
 	p.Spectrum = func(context.Context) (penalised.Spectrum, error) { return spectrum, nil }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
-	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/spectral"
 	"github.com/kreinlab/kreinlab/krein/internal/solve/nystrom"
 )
@@ -27,13 +26,4 @@ func (o Options) CheckMemory(ctx context.Context, rows, counted, scores int) err
 	}
 	return limit.Check(ctx, max(bytes, limit.Floats(scores, scores)), what,
 		"use a regression method if the labels are measurements, take fewer landmarks")
-}
-
-func countedRows(data *dataset.Set) (count int) {
-	for i := range data.Len() {
-		if data.Weight(i) > 0 {
-			count++
-		}
-	}
-	return count
 }

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
@@ -74,11 +75,7 @@ func Constants(a neural.MLP, p float64) (l, m float64, err error) {
 
 // LayerNorms returns the entrywise p-norm of each layer's weights, biases left out.
 func LayerNorms(net *neural.Net, p float64) []float64 {
-	norms := make([]float64, len(net.Layers))
-	for q := range norms {
-		norms[q] = norm(net.Weights[q].Matrix().Data, p)
-	}
-	return norms
+	return lists.Map(net.Weights, func(w neural.Weights) float64 { return norm(w.Matrix().Data, p) })
 }
 
 // norm is floats.Norm, kept from overflowing at large p.

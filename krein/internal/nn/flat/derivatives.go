@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/progress"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -21,7 +22,7 @@ import (
 //
 // Backpropagation gives each ∂o/∂hᵢ, and a forward-mode sweep each ∇aᵢ.
 type derivatives struct {
-	graph *neural.Graph
+	graph *neural.Graph // each maximum has the weights that pick its largest source
 	at    state
 	// For each unit: σ′(aᵢ), σ″(aᵢ)/2 and ∂o/∂hᵢ.
 	slopes, curvatures, adjoints []float64
@@ -29,10 +30,11 @@ type derivatives struct {
 
 func differentiate(g *neural.Graph, at state) (*derivatives, error) {
 	n := len(g.Owner)
-	d := &derivatives{g, at, make([]float64, n), make([]float64, n), make([]float64, n)}
+	resolved := *g
+	resolved.Blocks = lists.Map(g.Blocks, at.resolveMax)
+	d := &derivatives{&resolved, at, make([]float64, n), make([]float64, n), make([]float64, n)}
 	d.adjoints[g.Outputs[0]] = 1
-	for _, b := range slices.Backward(g.Blocks) {
-		b = at.resolveMax(b)
+	for _, b := range slices.Backward(resolved.Blocks) {
 		for unit := range b.Units {
 			i := b.First + unit
 			d.slopes[i] = b.Activation.Slope(at.sums[i])
@@ -124,31 +126,18 @@ func (d *derivatives) sweep(
 	}
 	counter := progress.Count(ctx, task, len(g.Blocks))
 	defer counter.End()
-	gradients, expiring := make([]linalg.Matrix, len(g.Blocks)), expiries(g)
-	for index, b := range g.Blocks {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		sums, below, weights := linalg.New(b.Units, g.Inputs), gather(g, b, gradients), d.at.resolveMax(b).Weights
-		if below.Rows > 0 {
-			if err := linalg.MulContext(ctx, sums, 1, weights, linalg.NoTrans, below, linalg.NoTrans, 0); err != nil {
-				return err
-			}
-		}
+	_, err = forwardRows(ctx, g, g.Inputs, func(b neural.Block, sums, below linalg.Matrix) error {
 		for j, source := range b.Sources {
 			for unit := 0; source < g.Inputs && unit < b.Units; unit++ {
-				sums.Row(unit)[source] += weights.At(unit, j)
+				sums.Row(unit)[source] += b.Weights.At(unit, j)
 			}
 		}
 		visit(b, sums, below)
 		for unit := range b.Units {
 			floats.Scale(d.slopes[b.First+unit], sums.Row(unit))
 		}
-		gradients[index] = sums
-		for _, expired := range expiring[index] {
-			gradients[expired] = linalg.Matrix{}
-		}
 		counter.Add(1)
-	}
-	return nil
+		return nil
+	})
+	return err
 }

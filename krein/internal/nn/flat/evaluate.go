@@ -7,10 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
-	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/series"
 )
 
@@ -27,10 +27,9 @@ type Point struct {
 // Evaluate sums the form at each row of x. It tests for convergence at the points for which suspect is true.
 func (f *Form) Evaluate(ctx context.Context, x rows.Set, suspect func(Point) bool) ([]Point, error) {
 	points := make([]Point, x.Len())
-	workers := parallel.Workers(len(points))
-	scratch := linalg.New(workers, x.Width()+f.monomials.len())
-	return points, parallel.ForWorker(ctx, len(points), workers, func(worker, i int) (err error) {
-		p, row, values := &points[i], scratch.Row(worker)[:x.Width()], scratch.Row(worker)[x.Width():]
+	newScratch := func() []float64 { return make([]float64, x.Width()+f.monomials.len()) }
+	return points, parallel.RangesWith(ctx, len(points), 1, newScratch, func(scratch []float64, i, _ int) (err error) {
+		p, row, values := &points[i], scratch[:x.Width()], scratch[x.Width():]
 		x.CopyRow(row, i)
 		u, aside := f.coordinates(row)
 		f.monomials.evaluate(values, f.shifted(u))
@@ -56,11 +55,7 @@ func (f *Form) Evaluate(ctx context.Context, x rows.Set, suspect func(Point) boo
 
 // shifted returns 2^shift ⊙ u.
 func (f *Form) shifted(u []float64) []float64 {
-	shifted := make([]float64, len(u))
-	for j, v := range u {
-		shifted[j] = math.Ldexp(v, f.shift[j])
-	}
-	return shifted
+	return lists.Make(len(u), func(j int) float64 { return math.Ldexp(u[j], f.shift[j]) })
 }
 
 // sum adds up the polynomial from the values of its monomials.
@@ -77,14 +72,8 @@ func (f *Form) sum(values []float64) (value, rounding float64) {
 
 // weightedSums returns a block's pre-activations without the biases, given the value of each unit.
 func weightedSums(b neural.Block, values []float64) []float64 {
-	sources, sums := make([]float64, len(b.Sources)), make([]float64, b.Units)
-	for j, source := range b.Sources {
-		sources[j] = values[source]
-	}
-	for unit := range sums {
-		sums[unit] = floats.Dot(b.Weights.Row(unit), sources)
-	}
-	return sums
+	sources := lists.Pick(values, b.Sources)
+	return lists.Make(b.Units, func(unit int) float64 { return floats.Dot(b.Weights.Row(unit), sources) })
 }
 
 // divergesOnRay reports whether the series of t ↦ o(tx) diverges at t = 1, which is the collapsed form summed degree

@@ -3,6 +3,10 @@ package flat
 import (
 	"context"
 	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Expansion is the push-forward of Lemma 2: σ(Σⱼ uⱼ) = Σᵢ γᵢφᵢ(u), where σ(t) = Σ aₙtⁿ is cut after its last
@@ -52,7 +56,7 @@ func fold[T any](
 	ctx context.Context, e Expansion, dst []T, empty T, add func(value T, slot, size, copies int) T,
 ) error {
 	const checkEvery = 1 << 16
-	next := append([]int(nil), e.start...)
+	next := slices.Clone(e.start)
 	var (
 		visited int
 		err     error
@@ -89,9 +93,7 @@ func (e Expansion) Metric(ctx context.Context, mu []float64) ([]float64, error) 
 		return product * float64(size) / float64(copies) * mu[slot]
 	})
 	for n, coefficient := range e.a {
-		for i := e.start[n]; i < e.start[n+1]; i++ {
-			g[i] *= coefficient
-		}
+		floats.Scale(coefficient, g[e.start[n]:e.start[n+1]])
 	}
 	return g, err
 }
@@ -108,15 +110,10 @@ func (e Expansion) Slots(i int) []int {
 		// The multisets that go on from slot with the remaining size end with those that go on from a later slot.
 		remaining := size - k
 		after := multisets(e.slots-slot, remaining) - i
-		low, high := slot, e.slots-1
-		for low < high {
-			if middle := (low + high + 1) / 2; multisets(e.slots-middle, remaining) >= after {
-				low = middle
-			} else {
-				high = middle - 1
-			}
-		}
-		slot, members[k] = low, low
+		slot += sort.Search(e.slots-1-slot, func(skip int) bool {
+			return multisets(e.slots-slot-skip-1, remaining) < after
+		})
+		members[k] = slot
 		i = multisets(e.slots-slot, remaining) - after
 	}
 	return members

@@ -55,18 +55,12 @@ type Form struct {
 	shift                    []int
 }
 
-// graphSource is a network, or an architecture.
-type graphSource interface {
-	Graph() (*neural.Graph, error)
-	LocalGraph() (*neural.Graph, error)
-}
-
 // graphs returns the graph of the output that s asks for, in the inputs and in the variables, or an error if it cannot
 // be flattened so.
-func (s Spec) graphs(source graphSource) (whole, local *neural.Graph, err error) {
-	unfold, allowsKinks := source.Graph, s.Frame != nil && !s.Full
+func (s Spec) graphs(net *neural.Net) (whole, local *neural.Graph, err error) {
+	unfold, allowsKinks := net.Graph, s.Frame != nil && !s.Full
 	if allowsKinks {
-		unfold = source.LocalGraph
+		unfold = net.LocalGraph
 	}
 	g, err := unfold()
 	if err != nil {
@@ -111,7 +105,7 @@ func (s Spec) output(g *neural.Graph) (*neural.Graph, error) {
 
 // Count returns the number of terms in a full form, and the most that a collapsed form can have.
 func (s Spec) Count(arch neural.Arch) (Count, error) {
-	_, g, err := s.graphs(arch)
+	_, g, err := s.graphs(arch.Blank())
 	if err != nil {
 		return Count{}, err
 	}
@@ -186,12 +180,10 @@ func Build(ctx context.Context, net *neural.Net, s Spec, taylor []float64) (*For
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range f.coefficients {
-		if !check.Finite(c) {
-			return nil, fault.New(fault.ErrDiverged,
-				"the coefficients in the %v overflow, as the series diverges but very near its centre: "+
-					"cut it sooner, or train with weight decay", s)
-		}
+	if !check.AllFinite(f.coefficients) {
+		return nil, fault.New(fault.ErrDiverged,
+			"the coefficients in the %v overflow, as the series diverges but very near its centre: "+
+				"cut it sooner, or train with weight decay", s)
 	}
 	return f, nil
 }

@@ -75,11 +75,7 @@ func (f *Form) Gradient() []float64 {
 	if f.monomials.len() <= len(f.shift) {
 		return nil
 	}
-	gradient := make([]float64, len(f.shift))
-	for j := range gradient {
-		gradient[j] = math.Ldexp(f.coefficients[1+j], f.shift[j])
-	}
-	return gradient
+	return f.shifted(f.coefficients[1 : 1+len(f.shift)])
 }
 
 // Hessian returns the second derivatives at 0, by rows, or nil if the form has no monomial of degree 2.

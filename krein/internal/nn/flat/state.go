@@ -4,8 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/series"
 )
 
@@ -66,14 +69,13 @@ func (s state) freeze(g *neural.Graph) *neural.Graph {
 	frozen.Blocks = slices.Clone(g.Blocks)
 	for index, b := range frozen.Blocks {
 		b = s.resolveMax(b)
+		b.Max = false
 		if rectifies(b) {
 			b.Weights, b.Biases = b.Weights.Clone(), slices.Clone(b.Biases)
 			for unit := range b.Units {
 				slope := b.Activation.Slope(s.sums[b.First+unit])
 				b.Biases[unit] *= slope
-				for j := range b.Sources {
-					b.Weights.Row(unit)[j] *= slope
-				}
+				floats.Scale(slope, b.Weights.Row(unit))
 			}
 			b.Activation = identity
 		}
@@ -82,11 +84,10 @@ func (s state) freeze(g *neural.Graph) *neural.Graph {
 	return &frozen
 }
 
-// resolveMax returns a maximum as the weighted sum that picks its largest source, and any other block as it is.
+// resolveMax gives a maximum the weights that pick its largest source, and returns any other block as it is.
 func (s state) resolveMax(b neural.Block) neural.Block {
 	if b.Max {
-		b.Weights, b.Max = b.Weights.Clone(), false
-		clear(b.Weights.Data)
+		b.Weights = linalg.New(1, len(b.Sources))
 		b.Weights.Data[s.argmax(b)] = 1
 	}
 	return b

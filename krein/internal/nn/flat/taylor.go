@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -18,17 +19,8 @@ type substitution func(input int, weight float64) (variable int, coefficient flo
 func propagate(
 	ctx context.Context, g *neural.Graph, ring *series.Ring, substitute substitution, done func(units int),
 ) ([]float64, error) {
-	polynomials := make([]linalg.Matrix, len(g.Blocks)) // of each block, a row for each unit
-	expiring := expiries(g)
-	for index, b := range g.Blocks {
-		units := linalg.New(b.Units, ring.Len())
-		if below := gather(g, b, polynomials); below.Rows > 0 {
-			err := linalg.MulContext(ctx, units, 1, b.Weights, linalg.NoTrans, below, linalg.NoTrans, 0)
-			if err != nil {
-				return nil, err
-			}
-		}
-		err := parallel.For(ctx, b.Units, func(unit int) error {
+	top, err := forwardRows(ctx, g, ring.Len(), func(b neural.Block, units, _ linalg.Matrix) error {
+		return parallel.For(ctx, b.Units, func(unit int) error {
 			u := units.Row(unit)
 			u[0] += b.Biases[unit]
 			for j, source := range b.Sources {
@@ -40,15 +32,35 @@ func propagate(
 			defer done(1)
 			return ring.Compose(ctx, b.Activation, u)
 		})
-		if err != nil {
-			return nil, err
+	})
+	return top.Data, err
+}
+
+// forwardRows takes a row of the given width for each unit through the graph, and returns the last block's rows. It
+// calls finish with each block's weighted sums, which leave out the inputs, and with its sources as gather gives them.
+// finish turns the sums into the block's rows.
+func forwardRows(
+	ctx context.Context, g *neural.Graph, width int, finish func(b neural.Block, sums, below linalg.Matrix) error,
+) (sums linalg.Matrix, err error) {
+	held, expiring := make([]linalg.Matrix, len(g.Blocks)), expiries(g)
+	for index, b := range g.Blocks {
+		sums = linalg.New(b.Units, width)
+		below := gather(g, b, held)
+		if below.Rows > 0 {
+			err = linalg.MulContext(ctx, sums, 1, b.Weights, linalg.NoTrans, below, linalg.NoTrans, 0)
 		}
-		polynomials[index] = units
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return sums, err
+		}
+		if err := finish(b, sums, below); err != nil {
+			return sums, err
+		}
+		held[index] = sums
 		for _, expired := range expiring[index] {
-			polynomials[expired] = linalg.Matrix{}
+			held[expired] = linalg.Matrix{}
 		}
 	}
-	return polynomials[len(polynomials)-1].Data, nil
+	return sums, nil
 }
 
 // gather returns the polynomials of b's sources, with zeros for the inputs. It has no rows if all are inputs.

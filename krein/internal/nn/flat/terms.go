@@ -5,16 +5,14 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // Degrees returns the total degree of each term's monomial.
 func (f *Form) Degrees() []int {
-	ofMonomial := f.monomials.weigh(func(int32) int { return 1 })
-	degrees := make([]int, len(f.monomial))
-	for i, m := range f.monomial {
-		degrees[i] = int(ofMonomial[m])
-	}
-	return degrees
+	degrees := f.monomials.weigh(func(int32) int { return 1 })
+	return lists.Map(f.monomial, func(m int32) int { return int(degrees[m]) })
 }
 
 // Inputs lists the factors of term i's monomial in ascending order, with repeats.
@@ -25,11 +23,7 @@ func (f *Form) Coefficient(i int) float64 {
 	if f.Full {
 		return f.Metric[i] * f.Weights[i]
 	}
-	shift := 0
-	for _, input := range f.Inputs(i) {
-		shift += f.shift[input]
-	}
-	return math.Ldexp(f.coefficients[f.monomial[i]], shift)
+	return math.Ldexp(f.coefficients[f.monomial[i]], lists.Sum(lists.Pick(f.shift, f.Inputs(i))))
 }
 
 // Monomial writes term i's feature, as in "x₀²x₁".
@@ -46,11 +40,7 @@ func (f *Form) Name(i int, names []string) string {
 
 // Variables names each variable, by the inputs' names unless they are nil.
 func (f *Form) Variables(names []string) []string {
-	variables := make([]string, len(f.shift))
-	for j := range variables {
-		variables[j] = f.variable(j, names)
-	}
-	return variables
+	return lists.Make(len(f.shift), func(j int) string { return f.variable(j, names) })
 }
 
 func (f *Form) variable(j int, names []string) string {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -62,11 +63,7 @@ func (b *backprop[T]) meanLoss(ctx context.Context, p *Problem, batch []int) (fl
 	if err != nil {
 		return 0, err
 	}
-	value := 0.0
-	for _, v := range b.values {
-		value += v
-	}
-	return value, parallel.Ranges(ctx, len(b.total), 1<<14, func(from, to int) error {
+	return lists.Sum(b.values), parallel.Ranges(ctx, len(b.total), 1<<14, func(from, to int) error {
 		sum := b.shards[0].all[from:to]
 		for _, shard := range b.shards[1:] {
 			simd.Axpy(1, shard.all[from:to], sum)
@@ -85,7 +82,7 @@ func (b *backprop[T]) shard(
 	for part := range slices.Chunk(batch, b.capacity) {
 		t.load(p.X, len(part), func(i int) int { return part[i] })
 		outputs, slopes := t.Forward(b.point.weights, len(b.net.Layers)), t.OutputSlopes()
-		scratch := t.doubles(2 * outputs.Cols)
+		scratch := lists.Resize(&t.scratch, 2*outputs.Cols)
 		output, slope := scratch[:outputs.Cols], scratch[outputs.Cols:]
 		for i, row := range part {
 			for k, v := range outputs.Row(i) {

@@ -121,18 +121,11 @@ func (a Arch) Unfold(g *Graph, units []int, w []Weights) (_ []int, err error) {
 }
 
 // Graph returns the graph of the architecture, whose learnt blocks have no Weights or Biases.
-func (a Arch) Graph() (*Graph, error) { return a.blank().Graph() }
+func (a Arch) Graph() (*Graph, error) { return a.Blank().Graph() }
 
-// LocalGraph is Net.LocalGraph for the architecture.
-func (a Arch) LocalGraph() (*Graph, error) { return a.blank().LocalGraph() }
-
-// blank returns a network whose weights have no values.
-func (a Arch) blank() *Net {
-	n := &Net{Arch: a}
-	for _, layout := range a.Layouts() {
-		n.Weights = append(n.Weights, Weights{Layout: layout})
-	}
-	return n
+// Blank returns a network whose weights have no values.
+func (a Arch) Blank() *Net {
+	return &Net{Arch: a, Weights: lists.Map(a.Layouts(), func(l Layout) Weights { return Weights{Layout: l} })}
 }
 
 // Graph returns the graph of the network, with a copy of its weights.

@@ -115,7 +115,7 @@ func (s Shape) String() string {
 	if s.Positions() <= 1 {
 		return fmt.Sprint(s.Len())
 	}
-	return fmt.Sprintf("%d × %d × %d", s.Channels, s.Height, s.Width)
+	return s.full()
 }
 
 // Site is what a layer needs to know of its place in a network.

@@ -105,12 +105,7 @@ func squaredNorm(w linalg.Matrix, p float64, gradient linalg.Matrix, scale float
 		}
 		return sum
 	}
-	top, sum := 0.0, 0.0
-	for i := range w.Rows {
-		for _, v := range w.Row(i) {
-			top = max(top, math.Abs(v))
-		}
-	}
+	top, sum := linalg.MaxAbs(w), 0.0
 	if top == 0 {
 		return 0
 	}

@@ -1,8 +1,10 @@
 package neural
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -14,28 +16,39 @@ const beta2, epsilon = 0.999, 1e-8
 // optimiser is gradient descent, with momentum or Adam. Its fields are all of its state.
 type optimiser struct {
 	Schedule
-	mean, square   []float64 // running averages of the gradient and of its square, where the method has them
-	decay1, decay2 float64   // β₁ᵗ and β₂ᵗ, for Adam's bias correction
+	Checkpoint // whose Params are the network's own
 }
 
-func newOptimiser(s Schedule, size int) *optimiser {
-	o := &optimiser{Schedule: s, decay1: 1, decay2: 1}
+// Checkpoint is the parameters and the optimiser's state.
+type Checkpoint struct {
+	Params         []float64
+	Mean, Square   []float64 // running averages of the gradient and of its square, where the method has them
+	Decay1, Decay2 float64   // β₁ᵗ and β₂ᵗ, for Adam's bias correction
+}
+
+func (c Checkpoint) clone() Checkpoint {
+	c.Params, c.Mean, c.Square = slices.Clone(c.Params), slices.Clone(c.Mean), slices.Clone(c.Square)
+	return c
+}
+
+func newOptimiser(s Schedule, params []float64) *optimiser {
+	o := &optimiser{s, Checkpoint{Params: params, Decay1: 1, Decay2: 1}}
 	if s.Adam || s.Momentum != 0 {
-		o.mean = make([]float64, size)
+		o.Mean = make([]float64, len(params))
 	}
 	if s.Adam {
-		o.square = make([]float64, size)
+		o.Square = make([]float64, len(params))
 	}
 	return o
 }
 
 // step updates the parameters by one gradient.
-func (o *optimiser) step(params, gradient []float64) {
-	mean, square, beta1, rate := o.mean, o.square, o.Momentum, o.Rate
+func (o *optimiser) step(gradient []float64) {
+	params, mean, square, beta1, rate := o.Params, o.Mean, o.Square, o.Momentum, o.Rate
 	switch {
 	case o.Adam:
-		o.decay1, o.decay2 = o.decay1*beta1, o.decay2*beta2
-		rate, unbias := rate/(1-o.decay1), 1/(1-o.decay2)
+		o.Decay1, o.Decay2 = o.Decay1*beta1, o.Decay2*beta2
+		rate, unbias := rate/(1-o.Decay1), 1/(1-o.Decay2)
 		for i, g := range gradient {
 			mean[i] = beta1*mean[i] + (1-beta1)*g
 			square[i] = beta2*square[i] + (1-beta2)*g*g
@@ -60,11 +73,11 @@ type batches struct {
 }
 
 func newBatches(n, size int, source rand.PCG) *batches {
-	if size == 0 || size > n {
-		size = n
-	}
-	return &batches{order: lists.Span(0, n), size: size, at: n, source: source}
+	return &batches{order: lists.Span(0, n), size: batchSize(n, size), at: n, source: source}
 }
+
+// batchSize returns the rows that a step takes of n, for a Schedule's Batch.
+func batchSize(n, batch int) int { return min(n, cmp.Or(batch, n)) }
 
 func (b *batches) next() []int {
 	if b.size == len(b.order) {

@@ -7,8 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 )
 
 // Path is a finished training run, from which every step can be replayed. Of S steps it keeps about √S checkpoints.
@@ -21,24 +19,16 @@ type Path struct {
 	Final       *Net
 }
 
-// Checkpoint is the parameters and the optimiser's state.
-type Checkpoint struct {
-	Params, Mean, Square []float64
-	Decay1, Decay2       float64
-}
-
 // Record is Train, and sets p to the path to the parameters that net ends with. It has no checkpoints if training
 // failed at the starting weights.
 func (p *Path) Record(
 	ctx context.Context, net *Net, problem Problem, s Schedule, shuffle rand.PCG, watch func(step int) error,
 ) ([]float64, error) {
 	*p = Path{Problem: problem, Schedule: s, Shuffle: shuffle, Every: 1, Final: net}
-	o := newOptimiser(s, len(net.Params))
+	o := newOptimiser(s, net.Params)
 	history, err := descend(ctx, net, problem, o, shuffle, func(step int) error {
 		if step%p.Every == 0 {
-			p.add(Checkpoint{
-				slices.Clone(net.Params), slices.Clone(o.mean), slices.Clone(o.square), o.decay1, o.decay2,
-			})
+			p.add(o.clone())
 		}
 		return watch(step)
 	})
@@ -66,12 +56,7 @@ func PathCopies(steps int) int { return 3 * (int(math.Sqrt(2*float64(steps))) + 
 func (p *Path) Start() *Net { return Wrap(p.Final.Arch, p.Checkpoints[0].Params) }
 
 // BatchSize returns the number of rows in each step.
-func (p *Path) BatchSize() int {
-	if n := p.Problem.X.Len(); p.Schedule.Batch == 0 || p.Schedule.Batch > n {
-		return n
-	}
-	return p.Schedule.Batch
-}
+func (p *Path) BatchSize() int { return batchSize(p.Problem.X.Len(), p.Schedule.Batch) }
 
 // Validate returns an error if a loaded path is inconsistent.
 func (p *Path) Validate() error {
@@ -91,9 +76,9 @@ func (p *Path) Validate() error {
 	if p.Every < 1 || len(p.Checkpoints) != s.Steps/p.Every+1 {
 		return fmt.Errorf("%d checkpoints do not span %d steps", len(p.Checkpoints), s.Steps)
 	}
-	o := newOptimiser(s, len(p.Final.Params))
+	o := newOptimiser(s, p.Final.Params)
 	for _, c := range p.Checkpoints {
-		if len(c.Params) != len(p.Final.Params) || len(c.Mean) != len(o.mean) || len(c.Square) != len(o.square) {
+		if len(c.Params) != len(o.Params) || len(c.Mean) != len(o.Mean) || len(c.Square) != len(o.Square) {
 			return errors.New("a checkpoint does not fit the network")
 		}
 	}
@@ -133,6 +118,3 @@ func (p *Path) dealers(ctx context.Context) ([]batches, error) {
 	}
 	return states, nil
 }
-
-// segments returns the numbers of the checkpoints from which a step was taken.
-func (p *Path) segments() []int { return lists.Span(0, (p.Schedule.Steps+p.Every-1)/p.Every) }

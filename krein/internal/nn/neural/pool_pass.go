@@ -1,6 +1,7 @@
 package neural
 
 import (
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
@@ -16,10 +17,7 @@ func newPoolPass[T linalg.Float](p Pool, at Site, rows int) PassOf[T] {
 	if p.Max {
 		return maxPass[T]{at, simd.NewWindows(positions), make([]int32, rows*at.Out.Len())}
 	}
-	shares := make([]T, len(positions))
-	for j, reads := range positions {
-		shares[j] = T(p.Share(at.In, len(reads)))
-	}
+	shares := lists.Map(positions, func(reads []int) T { return T(p.Share(at.In, len(reads))) })
 	return meanPass[T]{at, positions, shares}
 }
 

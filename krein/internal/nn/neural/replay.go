@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
@@ -54,17 +56,16 @@ func (p *Path) Replay(ctx context.Context, order Order, visit func(steps []Step)
 	}
 	net := New(p.Final.Arch)
 	objective := NewObjective(p.Problem, net, p.BatchSize())
-	steps, segments := p.newSteps(), p.segments()
+	steps := p.newSteps()
+	segments := lists.Span(0, parallel.Pieces(p.Schedule.Steps, p.Every)) // the checkpoints that a step was taken from
 	if order == Backwards {
 		slices.Reverse(segments)
 	}
 	for _, k := range segments {
-		c, o := p.Checkpoints[k], newOptimiser(p.Schedule, len(net.Params))
-		copy(net.Params, c.Params)
-		copy(steps[0].Before.Params, c.Params)
-		copy(o.mean, c.Mean)
-		copy(o.square, c.Square)
-		o.decay1, o.decay2 = c.Decay1, c.Decay2
+		o := &optimiser{p.Schedule, p.Checkpoints[k].clone()}
+		copy(net.Params, o.Params)
+		copy(steps[0].Before.Params, o.Params)
+		o.Params = net.Params
 		segment := steps[:min(p.Every, p.Schedule.Steps-k*p.Every)]
 		for s := range segment {
 			segment[s].Rows = append(segment[s].Rows[:0], dealers[k].next()...)
@@ -72,8 +73,8 @@ func (p *Path) Replay(ctx context.Context, order Order, visit func(steps []Step)
 			if err != nil {
 				return err
 			}
-			o.step(net.Params, gradient)
-			p.complete(segment[s], net, o)
+			o.step(gradient)
+			p.complete(segment[s], o)
 		}
 		if err := p.checkArrival(k+1, net.Params); err != nil {
 			return err
@@ -102,9 +103,9 @@ func (p *Path) newSteps() []Step {
 	return steps
 }
 
-// complete fills in the step by which o has just moved net.
-func (p *Path) complete(s Step, net *Net, o *optimiser) {
-	copy(s.After.Params, net.Params)
+// complete fills in the step by which o has just moved the parameters.
+func (p *Path) complete(s Step, o *optimiser) {
+	copy(s.After.Params, o.Params)
 	simd.Scale(s.Mean.Params, 0.5, s.Before.Params)
 	simd.Axpy(0.5, s.After.Params, s.Mean.Params)
 	if s.Penalty != nil {
@@ -115,8 +116,8 @@ func (p *Path) complete(s Step, net *Net, o *optimiser) {
 		return
 	}
 	// Adam's running mean is (1 − β₁)·v.
-	rate := o.Rate / (1 - o.decay1) * (1 - o.Momentum)
-	simd.Scale(s.Scales, 1/(1-o.decay2), o.square)
+	rate := o.Rate / (1 - o.Decay1) * (1 - o.Momentum)
+	simd.Scale(s.Scales, 1/(1-o.Decay2), o.Square)
 	simd.Sqrt(s.Scales, s.Scales)
 	for i, root := range s.Scales {
 		s.Scales[i] = rate / (root + epsilon)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -36,13 +37,7 @@ func (r Residual) Spec() Spec {
 }
 
 func (r Residual) String() string {
-	chain := func(layers []Layer) string {
-		names := make([]string, len(layers))
-		for q, layer := range layers {
-			names[q] = layer.String()
-		}
-		return strings.Join(names, " → ")
-	}
+	chain := func(layers []Layer) string { return strings.Join(lists.Map(layers, Layer.String), " → ") }
 	if len(r.Skip) == 0 {
 		return fmt.Sprintf("residual(%s) %v", chain(r.Branch), r.Activation)
 	}
@@ -51,16 +46,13 @@ func (r Residual) String() string {
 
 // Output implements Layer.
 func (r Residual) Output(in Shape) (Shape, error) {
-	out, err := Arch{Input: in, Layers: r.Branch}.output()
+	out, branchErr := Arch{Input: in, Layers: r.Branch}.output()
 	if len(r.Branch) == 0 {
-		err = errors.New("there are no layers: add one")
+		branchErr = errors.New("there are no layers: add one")
 	}
-	if err != nil {
-		return Shape{}, fmt.Errorf("in the residual block's branch, %w", err)
-	}
-	skipped, err := Arch{Input: in, Layers: r.Skip}.output()
-	if err != nil {
-		return Shape{}, fmt.Errorf("in the residual block's skip, %w", err)
+	skipped, skipErr := Arch{Input: in, Layers: r.Skip}.output()
+	if err := withinBlock(branchErr, skipErr); err != nil {
+		return Shape{}, err
 	}
 	if out != skipped {
 		return Shape{}, fmt.Errorf("%v: its branch gives %v, but its skip gives %v: "+

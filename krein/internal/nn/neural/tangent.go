@@ -3,6 +3,7 @@ package neural
 import (
 	"context"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -84,10 +85,9 @@ func recordStep(t *Tile, s step[float64], w []Weights, jacobians []Jacobian, fro
 		part(j.Biases, j.Units).CopyFrom(s.delta)
 		return
 	}
-	gradient := make([]Weights, len(w))
-	for k := range w {
-		gradient[k] = Weights{w[k].Layout, linalg.New(w[k].stored.Rows, w[k].stored.Cols)}
-	}
+	gradient := lists.Map(w, func(m Weights) Weights {
+		return Weights{m.Layout, linalg.New(m.stored.Rows, m.stored.Cols)}
+	})
 	s.pass.Backward(linalg.Matrix{}, t.used(s.delta), t.used(s.in), w, gradient)
 	for k, j := range jacobians {
 		copy(part(j.Weights, j.Units*j.FanIn).Data, gradient[k].Matrix().Data)

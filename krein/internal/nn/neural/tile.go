@@ -2,8 +2,8 @@ package neural
 
 import (
 	"context"
-	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
 	"github.com/kreinlab/kreinlab/krein/internal/data/rows"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
@@ -52,19 +52,10 @@ func NewTile(a Arch, capacity int) *Tile { return NewTileOf[float64](a, capacity
 
 // NewTileOf is NewTile in either precision.
 func NewTileOf[T linalg.Float](a Arch, capacity int) *TileOf[T] {
-	values := func(shape Shape) linalg.MatrixOf[T] {
-		if !a.Bias {
-			return linalg.NewOf[T](capacity, shape.Len())
-		}
-		m := linalg.NewOf[T](capacity, shape.Len()+1)
-		for i := range capacity {
-			m.Set(i, shape.Len(), 1)
-		}
-		return m
-	}
-	t, in := &TileOf[T]{steps: make([]step[T], len(a.Layers))}, values(a.Input)
+	t, in := &TileOf[T]{steps: make([]step[T], len(a.Layers))}, NewInputs[T](capacity, a.Inputs(), a.Bias)
 	for q, stage := range a.Stages() {
-		width, next := stage.Out.Len(), values(stage.Out)
+		width := stage.Out.Len()
+		next := NewInputs[T](capacity, width, a.Bias)
 		s := step[T]{Stage: stage, pass: newPass[T](stage, capacity), sigma: Activation(stage), in: in}
 		s.out, s.delta = next.Slice(0, capacity, 0, width), linalg.NewOf[T](capacity, width)
 		s.sums = s.out
@@ -76,18 +67,24 @@ func NewTileOf[T linalg.Float](a Arch, capacity int) *TileOf[T] {
 	return t
 }
 
+// NewInputs returns a matrix as a Pass reads it: with biases, it has a further column of ones.
+func NewInputs[T linalg.Float](rows, width int, bias bool) linalg.MatrixOf[T] {
+	if !bias {
+		return linalg.NewOf[T](rows, width)
+	}
+	m := linalg.NewOf[T](rows, width+1)
+	for i := range rows {
+		m.Set(i, width, 1)
+	}
+	return m
+}
+
 func (t *TileOf[T]) used(m linalg.MatrixOf[T]) linalg.MatrixOf[T] { return m.RowRange(0, t.rows) }
 
 // Start begins a pass of count rows, and returns the matrix in which to put them.
 func (t *TileOf[T]) Start(count int) linalg.MatrixOf[T] {
 	t.rows = count
 	return t.units(0)
-}
-
-// doubles lends room for n float64, until it is next called.
-func (t *TileOf[T]) doubles(n int) []float64 {
-	t.scratch = slices.Grow(t.scratch[:0], n)
-	return t.scratch[:n]
 }
 
 // load starts the tile on count rows of x, of which row gives the numbers.
@@ -99,7 +96,7 @@ func (t *TileOf[T]) load(x rows.Set, count int, row func(i int) int) {
 		}
 		return
 	}
-	sample := t.doubles(inputs.Cols)
+	sample := lists.Resize(&t.scratch, inputs.Cols)
 	for i := range count {
 		x.CopyRow(sample, row(i))
 		simd.Convert(inputs.Row(i), sample)
@@ -147,15 +144,10 @@ func (t *TileOf[T]) Backward(below linalg.MatrixOf[T], w, gradient []WeightsOf[T
 // of its first row.
 func eachTile(ctx context.Context, n *Net, x rows.Set, size int, f func(t *Tile, from int)) error {
 	size = max(1, min(size, x.Len()))
-	count := parallel.Pieces(x.Len(), size)
-	tiles := make([]*Tile, parallel.Workers(count))
-	return parallel.ForWorker(ctx, count, len(tiles), func(worker, k int) error {
-		if tiles[worker] == nil {
-			tiles[worker] = NewTile(n.Arch, size)
-		}
-		from := k * size
-		tiles[worker].load(x, min(size, x.Len()-from), func(i int) int { return from + i })
-		f(tiles[worker], from)
+	newTile := func() *Tile { return NewTile(n.Arch, size) }
+	return parallel.RangesWith(ctx, x.Len(), size, newTile, func(t *Tile, from, to int) error {
+		t.load(x, to-from, func(i int) int { return from + i })
+		f(t, from)
 		return nil
 	})
 }

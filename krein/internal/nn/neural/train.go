@@ -33,7 +33,7 @@ const task = "Training"
 func Train(
 	ctx context.Context, net *Net, p Problem, s Schedule, shuffle rand.PCG, watch func(step int) error,
 ) ([]float64, error) {
-	return descend(ctx, net, p, newOptimiser(s, len(net.Params)), shuffle, watch)
+	return descend(ctx, net, p, newOptimiser(s, net.Params), shuffle, watch)
 }
 
 // descend is Train with an optimiser whose state the caller can watch too.
@@ -87,7 +87,7 @@ func descend(
 					"take more Steps or change the Rate", step, norm, s.Tolerance)
 		}
 		copy(lastFinite, net.Params)
-		optimiser.step(net.Params, gradient)
+		optimiser.step(gradient)
 	}
 }
 

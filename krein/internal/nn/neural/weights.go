@@ -3,6 +3,7 @@ package neural
 import (
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -87,11 +88,7 @@ func (w *WeightsOf[T]) Biases() []T {
 	if !w.Bias {
 		return nil
 	}
-	biases := make([]T, w.Units)
-	for unit := range biases {
-		biases[unit] = *w.At(unit, w.FanIn)
-	}
-	return biases
+	return lists.Make(w.Units, func(unit int) T { return *w.At(unit, w.FanIn) })
 }
 
 // Fill sets every parameter, a unit at a time, from one function for the weights and one for the biases.

@@ -1,6 +1,7 @@
 package unroll
 
 import (
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
@@ -22,10 +23,7 @@ type scratch struct{ data []float64 }
 
 // matrix returns a matrix of any contents, valid until the next call.
 func (s *scratch) matrix(rows, cols int) linalg.Matrix {
-	if len(s.data) < rows*cols {
-		s.data = make([]float64, rows*cols)
-	}
-	return linalg.Wrap(rows, cols, s.data)
+	return linalg.Wrap(rows, cols, lists.Resize(&s.data, rows*cols))
 }
 
 // factors reports whether u stays an outer product in this layer. G is δ ⊗ x̄ in a dense layer, and a sum of those is
@@ -90,9 +88,7 @@ func (a *factored) pair(products linalg.Matrix, batch *bilinear, _ neural.Step, 
 	inputs := s.matrix(products.Rows, products.Cols)
 	multiplyRows(products, a.left, batch.out.delta)
 	multiplyRows(inputs, a.right, batch.mean)
-	for k, v := range inputs.Data {
-		products.Data[k] *= v
-	}
+	simd.Multiply(products.Data, inputs.Data, 1)
 }
 
 func (a *factored) pairOne(q, i int, batch *bilinear, _ neural.Step, _ *scratch) float64 {

@@ -35,7 +35,7 @@ func (t *tape) newBilinear(stage neural.Stage, in *value, first int) *bilinear {
 	o.pass, o.rowPass = stage.NewPass(stage.Site, t.capacity), stage.NewPass(stage.Site, 1)
 	o.sums = linalg.New(t.capacity, o.out.width)
 	if in.learnt {
-		o.between, o.below = t.newInputs(in.width), linalg.New(t.capacity, in.width)
+		o.between, o.below = in.ends[0].Clone(), linalg.New(t.capacity, in.width)
 	}
 	return o
 }

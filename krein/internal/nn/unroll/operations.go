@@ -3,6 +3,7 @@ package unroll
 import (
 	"math"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -107,14 +108,6 @@ type maximum struct {
 	slopes  []float64 // of the relus in one window
 }
 
-func newMaximum(windows [][]int, in, out *value) *maximum {
-	longest := 0
-	for _, window := range windows {
-		longest = max(longest, len(window))
-	}
-	return &maximum{windows: windows, in: in, out: out, slopes: make([]float64, longest)}
-}
-
 func (o *maximum) forward(n, end int, _ []neural.Weights) {
 	for i := range n {
 		in, out := o.in.ends[end].Row(i), o.out.ends[end].Row(i)
@@ -134,6 +127,7 @@ func (o *maximum) backward(n int, _ []neural.Weights) {
 		s, t, below := o.in.ends[o.a].Row(i), o.in.ends[o.b].Row(i), o.in.delta.Row(i)
 		for j, delta := range o.out.delta.Row(i) {
 			window := o.windows[j]
+			lists.Resize(&o.slopes, len(window))
 			topS, topT := s[window[0]], t[window[0]]
 			for k := 1; k < len(window); k++ {
 				o.slopes[k] = reluSecant(s[window[k]]-topS, t[window[k]]-topT)

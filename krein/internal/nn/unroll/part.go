@@ -31,10 +31,7 @@ func Part(ctx context.Context, path *neural.Path, chosen []int, offset bool, x r
 	}
 	tile := min(tileRows(arch), x.Len())
 	tiles := parallel.Pieces(x.Len(), tile)
-	tapes := make([]*tape, parallel.Workers(tiles))
-	for k := range tapes {
-		tapes[k] = newTape(arch, tile)
-	}
+	tapes := lists.Make(parallel.Workers(tiles), func(int) *tape { return newTape(arch, tile) })
 	counter := progress.Count(ctx, "Adding contributions", tiles*path.Schedule.Steps)
 	defer counter.End()
 	mover := newMover(path, chosen, offset)

@@ -46,25 +46,13 @@ func newTape(arch neural.Arch, capacity int) *tape {
 
 func (t *tape) newValue(width int, learnt bool) *value {
 	v := &value{width: width, learnt: learnt, delta: linalg.New(t.capacity, width)}
-	v.ends[0] = t.newInputs(width)
+	v.ends[0] = neural.NewInputs[float64](t.capacity, width, t.bias)
 	v.ends[1] = v.ends[0]
 	if learnt {
-		v.ends[1] = t.newInputs(width)
+		v.ends[1] = v.ends[0].Clone()
 	}
 	t.values = append(t.values, v)
 	return v
-}
-
-// newInputs returns a matrix as a neural.Pass reads it.
-func (t *tape) newInputs(width int) linalg.Matrix {
-	if !t.bias {
-		return linalg.New(t.capacity, width)
-	}
-	m := linalg.New(t.capacity, width+1)
-	for i := range m.Rows {
-		m.Set(i, width, 1)
-	}
-	return m
 }
 
 // at returns n rows of one end, without the ones.
@@ -91,7 +79,7 @@ func (t *tape) addChain(arch neural.Arch, in *value, first int) (*value, int) {
 func (t *tape) addLayer(stage neural.Stage, in *value, first int) (*value, int) {
 	if pool, ok := stage.Layer.(neural.Pool); ok && pool.Max {
 		out := t.newValue(stage.Out.Len(), in.learnt)
-		t.operations = append(t.operations, newMaximum(pool.Windows(stage.Site), in, out))
+		t.operations = append(t.operations, &maximum{windows: pool.Windows(stage.Site), in: in, out: out})
 		return out, first
 	}
 	if branches := stage.Spec().Branches; len(branches) > 0 {

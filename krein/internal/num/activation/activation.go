@@ -39,10 +39,8 @@ type Func struct {
 
 // Check returns an error if f cannot be evaluated.
 func (f Func) Check() error {
-	for _, p := range f.Params {
-		if !check.Finite(p) {
-			return fmt.Errorf("%v: the parameters must be finite", f)
-		}
+	if !check.AllFinite(f.Params) {
+		return fmt.Errorf("%v: the parameters must be finite", f)
 	}
 	n, need := len(f.Params), ""
 	switch f.Kind {

@@ -3,6 +3,7 @@ package loss
 
 import (
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -92,10 +93,7 @@ func (f Func) Row(slope, o []float64, y float64) (value float64) {
 
 // Softmax sets p = e^o / Σe^o and returns log Σe^o. p may be o.
 func Softmax(p, o []float64) float64 {
-	top, sum := math.Inf(-1), 0.0
-	for _, v := range o {
-		top = max(top, v)
-	}
+	top, sum := slices.Max(o), 0.0
 	for k, v := range o {
 		p[k] = math.Exp(v - top)
 		sum += p[k]

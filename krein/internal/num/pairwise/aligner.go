@@ -6,9 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
@@ -36,7 +35,7 @@ func (al Aligner) Validate() error {
 }
 
 // Scores fills dst with the scores of the best alignments.
-func (al Aligner) Scores(ctx context.Context, dst *mat.Dense, a, b []string) error {
+func (al Aligner) Scores(ctx context.Context, dst linalg.Matrix, a, b []string) error {
 	x, z, letters, err := al.encode(ctx, a, b)
 	if err != nil {
 		return err

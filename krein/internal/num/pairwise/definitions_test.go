@@ -5,12 +5,15 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // table returns the last of the cells (0, 0) to (n, m), each of which may use those before it.
@@ -27,11 +30,11 @@ func table(n, m int, cell func(at func(i, j int) float64, i, j int) float64) flo
 // checkBlocks compares a routine with its definition on a square, on a wide and a tall block, and on a single pair.
 func checkBlocks[T any](
 	t *testing.T, samples []T, tolerance float64,
-	routine func(dst *mat.Dense, a, b []T) error, define func(x, z T) float64,
+	routine func(dst linalg.Matrix, a, b []T) error, define func(x, z T) float64,
 ) {
 	t.Helper()
 	n := len(samples)
-	square := mat.NewDense(n, n, nil)
+	square := linalg.New(n, n)
 	if err := routine(square, samples, samples); err != nil {
 		t.Fatal(err)
 	}
@@ -43,9 +46,9 @@ func checkBlocks[T any](
 		}
 	}
 	for _, r := range [][4]int{{0, 3, 1, n}, {2, n, 0, 4}, {n - 1, n, 0, 1}} {
-		block := mat.NewDense(n, n, nil).Slice(r[0], r[1], r[2], r[3]).(*mat.Dense)
+		block := linalg.New(n, n).Slice(r[0], r[1], r[2], r[3])
 		err := routine(block, samples[r[0]:r[1]], samples[r[2]:r[3]])
-		if err != nil || !mat.Equal(block, square.Slice(r[0], r[1], r[2], r[3])) {
+		if err != nil || !slices.Equal(block.Clone().Data, square.Slice(r[0], r[1], r[2], r[3]).Clone().Data) {
 			t.Fatalf("the block %v differs from the square: %v", r, err)
 		}
 	}
@@ -69,7 +72,7 @@ func randomStrings(r *rand.Rand, alphabet string, count int, lengths ...int) []s
 
 func TestLevenshteinMatchesItsDefinition(t *testing.T) {
 	texts := randomStrings(rand.New(rand.NewPCG(1, 2)), "abĭ語", 15, 0, 63, 64, 65, 128, 129, 200)
-	routine := func(dst *mat.Dense, a, b []string) error { return Levenshtein(t.Context(), dst, a, b) }
+	routine := func(dst linalg.Matrix, a, b []string) error { return Levenshtein(t.Context(), dst, a, b) }
 	checkBlocks(t, texts, 0, routine, func(a, b string) float64 {
 		x, z := []rune(a), []rune(b)
 		return table(len(x), len(z), func(at func(i, j int) float64, i, j int) float64 {
@@ -125,7 +128,7 @@ func TestAlignmentsMatchTheirDefinition(t *testing.T) {
 		{Substitution: MatchMismatch(1, -1)},
 	} {
 		for _, al.Global = range []bool{false, true} {
-			routine := func(dst *mat.Dense, a, b []string) error { return al.Scores(t.Context(), dst, a, b) }
+			routine := func(dst linalg.Matrix, a, b []string) error { return al.Scores(t.Context(), dst, a, b) }
 			checkBlocks(t, randomStrings(r, "AWSC", 17, 0, 20), 1e-12, routine, func(x, z string) float64 {
 				return everyGap(al, x, z)
 			})
@@ -142,7 +145,7 @@ func TestAlignmentsMatchTheirDefinition(t *testing.T) {
 }
 
 func TestScoresStayExactPastSixteenBits(t *testing.T) {
-	got := mat.NewDense(1, 1, nil)
+	got := linalg.New(1, 1)
 	for _, length := range []int{2978, 2979} { // 11 × 2,978 is 32,758
 		text := []string{strings.Repeat("W", length)}
 		err := Aligner{Substitution: BLOSUM62(), Open: 5, Extend: 2}.Scores(t.Context(), got, text, text)
@@ -173,7 +176,9 @@ func TestDTWMatchesItsDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for trial, percent := range []int{0, 10, 35, 100} {
 		channels, window := 1+trial%3, float64(percent)/100
-		routine := func(dst *mat.Dense, a, b [][]float64) error { return DTW(t.Context(), dst, a, b, channels, window) }
+		routine := func(dst linalg.Matrix, a, b [][]float64) error {
+			return DTW(t.Context(), dst, a, b, channels, window)
+		}
 		checkBlocks(t, randomPoints(r, channels), 1e-12, routine, func(x, z []float64) float64 {
 			n, m := len(x)/channels, len(z)/channels
 			radius := max((percent*max(n, m)+99)/100, n-m, m-n)
@@ -216,7 +221,7 @@ func TestHausdorffMatchesItsDefinition(t *testing.T) {
 		}
 		return mean
 	}
-	routine := func(dst *mat.Dense, a, b [][]float64) error { return Hausdorff(t.Context(), dst, a, b, 2) }
+	routine := func(dst linalg.Matrix, a, b [][]float64) error { return Hausdorff(t.Context(), dst, a, b, 2) }
 	checkBlocks(t, randomPoints(rand.New(rand.NewPCG(7, 8)), 2), 1e-12, routine, func(x, z []float64) float64 {
 		return max(directed(x, z), directed(z, x))
 	})
@@ -227,13 +232,13 @@ func TestManyRowsAreCutIntoTiles(t *testing.T) {
 	for i := range texts {
 		texts[i] = strings.Repeat("a", i*7%150)
 	}
-	routine := func(dst *mat.Dense, a, b []string) error { return Levenshtein(t.Context(), dst, a, b) }
+	routine := func(dst linalg.Matrix, a, b []string) error { return Levenshtein(t.Context(), dst, a, b) }
 	checkBlocks(t, texts, 0, routine, func(x, z string) float64 { return math.Abs(float64(len(x) - len(z))) })
 }
 
 // Each routine is given one pair, so only a check inside its table can see the deadline.
 func TestOneLongPairCanBeCancelled(t *testing.T) {
-	dst, text := mat.NewDense(1, 1, nil), []string{strings.Repeat("A", MaxLength)}
+	dst, text := linalg.New(1, 1), []string{strings.Repeat("A", MaxLength)}
 	series := [][]float64{make([]float64, 4e4)}
 	aligner := Aligner{Substitution: BLOSUM62(), Open: 5, Extend: 2}
 	for name, routine := range map[string]func(context.Context) error{

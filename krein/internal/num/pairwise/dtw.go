@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
 // DTW fills dst with dynamic time warping distances: the root of the least sum of squared Euclidean costs along a
 // path within the [Band]. A series is row-major, time × channels, and is not empty.
-func DTW(ctx context.Context, dst *mat.Dense, a, b [][]float64, channels int, window float64) error {
+func DTW(ctx context.Context, dst linalg.Matrix, a, b [][]float64, channels int, window float64) error {
 	return fill(ctx, dst, a, b, pointTiling, func() comparer[float64] {
 		return &warper{channels: channels, window: window}
 	})
@@ -30,7 +30,7 @@ type warper struct {
 func (w *warper) compare(ctx context.Context, t tile[float64]) error {
 	interleave(&w.z, t.lanes, 0)
 	m := len(w.z) / w.channels
-	costs := resize(&w.costs, m+1) // costs[j+1] is the least cost of reaching (i, j)
+	costs := lists.Resize(&w.costs, m+1) // costs[j+1] is the least cost of reaching (i, j)
 	for row, x := range t.rows {
 		n := len(x) / w.channels
 		radius := w.setBarriers(n, t.lanes)
@@ -62,7 +62,7 @@ func (w *warper) setBarriers(n int, lanes [][]float64) int {
 		return largest
 	}
 	w.radii = radii
-	clear(resize(&w.barriers, 2*largest+1))
+	clear(lists.Resize(&w.barriers, 2*largest+1))
 	for lane, radius := range radii {
 		for k := range largest - radius {
 			w.barriers[k][lane], w.barriers[2*largest-k][lane] = math.Inf(1), math.Inf(1)

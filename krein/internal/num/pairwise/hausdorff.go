@@ -4,14 +4,14 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
 // Hausdorff fills dst with modified Hausdorff distances (Dubuisson and Jain 1994): the larger of the two mean distances
 // from a point of one set to the nearest of the other. A set is row-major, points × dimensions, and is not empty.
-func Hausdorff(ctx context.Context, dst *mat.Dense, a, b [][]float64, dimensions int) error {
+func Hausdorff(ctx context.Context, dst linalg.Matrix, a, b [][]float64, dimensions int) error {
 	return fill(ctx, dst, a, b, pointTiling, func() comparer[float64] { return &pointMatcher{dimensions: dimensions} })
 }
 
@@ -23,7 +23,7 @@ type pointMatcher struct {
 
 func (p *pointMatcher) compare(ctx context.Context, t tile[float64]) error {
 	interleave(&p.z, t.lanes, math.Inf(1))
-	nearest, far := resize(&p.nearest, len(p.z)/p.dimensions), everyLane(math.Inf(1))
+	nearest, far := lists.Resize(&p.nearest, len(p.z)/p.dimensions), everyLane(math.Inf(1))
 	for row, x := range t.rows {
 		setAll(nearest, far)
 		var fromX simd.Points

@@ -4,13 +4,13 @@ import (
 	"context"
 	"math/bits"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
 // Levenshtein fills dst with edit distances: the fewest insertions, deletions and substitutions of code points.
-func Levenshtein(ctx context.Context, dst *mat.Dense, a, b []string) error {
+func Levenshtein(ctx context.Context, dst linalg.Matrix, a, b []string) error {
 	x, z, letters, err := encodeBoth(ctx, "", a, b)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ type editor struct {
 
 func (e *editor) compare(ctx context.Context, t tile[int32]) error {
 	const blockLength = 64
-	setAll(resize(&e.carries, totalLength(t.rows)), simd.FirstEditCarry())
+	setAll(lists.Resize(&e.carries, totalLength(t.rows)), simd.FirstEditCarry())
 	for row, text := range t.rows {
 		for lane := range t.lanes {
 			t.resultsOf(row)[lane] = float64(len(text))

@@ -9,12 +9,10 @@ package pairwise
 import (
 	"cmp"
 	"context"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/parallel"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 // MaxLength is the most letters, time steps or points that one sample may have.
@@ -49,8 +47,7 @@ func same[T any](a, b []T) bool {
 
 // byLength returns the samples in order of length, and where each came from.
 func byLength[T any](samples [][]T) (sorted [][]T, places []int) {
-	places = lists.Span(0, len(samples))
-	slices.SortStableFunc(places, func(i, j int) int { return cmp.Compare(len(samples[i]), len(samples[j])) })
+	places = lists.Order(len(samples), func(i, j int) int { return cmp.Compare(len(samples[i]), len(samples[j])) })
 	return lists.Pick(samples, places), places
 }
 
@@ -68,9 +65,8 @@ func cutRows[T any](samples [][]T, runLength int) []int {
 }
 
 // fill sets dst[i, j] to the comparison of a[i] and b[j]. The longer list goes into the lanes.
-func fill[T any](ctx context.Context, dst *mat.Dense, a, b [][]T, cut tiling, newComparer func() comparer[T]) error {
-	symmetric, raw := same(a, b), dst.RawMatrix()
-	rowStep, laneStep := raw.Stride, 1
+func fill[T any](ctx context.Context, dst linalg.Matrix, a, b [][]T, cut tiling, newComparer func() comparer[T]) error {
+	symmetric, rowStep, laneStep := same(a, b), dst.Stride, 1
 	if len(a) > len(b) {
 		a, b, rowStep, laneStep = b, a, laneStep, rowStep
 	}
@@ -79,10 +75,13 @@ func fill[T any](ctx context.Context, dst *mat.Dense, a, b [][]T, cut tiling, ne
 	starts := cutRows(rows, cut.rowLength)
 	runs := len(starts) - 1
 	tasks := runs * parallel.Pieces(len(lanes), cut.lanes)
-	comparers := make([]comparer[T], parallel.Workers(tasks))
-	results := make([][]float64, len(comparers))
+	type worker struct {
+		comparer[T]
+		results []float64
+	}
+	newWorker := func() *worker { return &worker{comparer: newComparer()} }
 
-	return parallel.ForWorker(ctx, tasks, len(comparers), func(worker, task int) error {
+	return parallel.RangesWith(ctx, tasks, 1, newWorker, func(w *worker, task, _ int) error {
 		task = tasks - 1 - task // the longest first, so that the cores finish together
 		firstRow, endRow := starts[task%runs], starts[task%runs+1]
 		firstLane := task / runs * cut.lanes
@@ -93,12 +92,9 @@ func fill[T any](ctx context.Context, dst *mat.Dense, a, b [][]T, cut tiling, ne
 		if firstRow >= endRow {
 			return nil
 		}
-		if comparers[worker] == nil {
-			comparers[worker] = newComparer()
-		}
 		t := tile[T]{rows: rows[firstRow:endRow], lanes: lanes[firstLane:endLane]}
-		t.results = resize(&results[worker], len(t.rows)*len(t.lanes))
-		if err := comparers[worker].compare(ctx, t); err != nil {
+		t.results = lists.Resize(&w.results, len(t.rows)*len(t.lanes))
+		if err := w.compare(ctx, t); err != nil {
 			return err
 		}
 		for row, i := range rowPlaces[firstRow:endRow] {
@@ -106,20 +102,15 @@ func fill[T any](ctx context.Context, dst *mat.Dense, a, b [][]T, cut tiling, ne
 				j := lanePlaces[firstLane+lane]
 				switch {
 				case !symmetric:
-					raw.Data[i*rowStep+j*laneStep] = value
+					dst.Data[i*rowStep+j*laneStep] = value
 				case firstRow+row <= firstLane+lane:
-					raw.Data[i*raw.Stride+j], raw.Data[j*raw.Stride+i] = value, value
+					dst.Set(i, j, value)
+					dst.Set(j, i, value)
 				}
 			}
 		}
 		return nil
 	})
-}
-
-// resize gives scratch space a length, with any contents, and returns it.
-func resize[T any](scratch *[]T, length int) []T {
-	*scratch = slices.Grow((*scratch)[:0], length)[:length]
-	return *scratch
 }
 
 // setAll is a fill that runs at the speed of copy.

@@ -4,12 +4,12 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
 func TestKnownAnswers(t *testing.T) {
 	ctx := t.Context()
-	got := mat.NewDense(1, 1, nil)
+	got := linalg.New(1, 1)
 	expect := func(name string, err error, want float64) {
 		t.Helper()
 		if err != nil || got.At(0, 0) != want {

@@ -3,6 +3,7 @@ package pairwise
 import (
 	"context"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
@@ -18,7 +19,7 @@ func everyLane(value float64) (p simd.Points) {
 
 // interleave puts each sample into a lane of z, and pads the shorter ones.
 func interleave(z *[]simd.Points, samples [][]float64, padding float64) {
-	points := resize(z, longest(samples))
+	points := lists.Resize(z, longest(samples))
 	setAll(points, everyLane(padding))
 	for lane, sample := range samples {
 		for at, value := range sample {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
 
@@ -93,7 +94,7 @@ func (s *strips[T]) score(ctx context.Context, t tile[int32], first, end int) er
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			copy(resize(&s.strip.Columns, 2*size*width), s.edges[2*size*from:])
+			copy(lists.Resize(&s.strip.Columns, 2*size*width), s.edges[2*size*from:])
 			clear(s.strip.Best)
 			s.strip.Align(text, sides)
 			sides = sides[2*size*len(text):]
@@ -110,7 +111,7 @@ func (s *strips[T]) start(rows [][]int32, m int) {
 	if s.Global {
 		s.strip.Floor = s.lowest
 	}
-	resize(&s.strip.Best, size)
+	lists.Resize(&s.strip.Best, size)
 	for k := len(s.edges) / (2 * size); k < max(longest(rows), m); k++ {
 		score := s.scaled(s.edge(k + 1))
 		s.edges = append(s.edges, slices.Repeat([]T{score}, size)...)
@@ -125,7 +126,7 @@ func (s *strips[T]) start(rows [][]int32, m int) {
 // setProfile scores each letter against the strip's. Past a lane's end the score is 0, which cannot raise its best.
 func (s *strips[T]) setProfile(lanes [][]int32, from, width int) {
 	size, substitute := simd.ScoreLanes[T](), s.Substitution.lookup()
-	profile := resize(&s.strip.Profile, s.letters*width*size)
+	profile := lists.Resize(&s.strip.Profile, s.letters*width*size)
 	clear(profile)
 	for letter := range s.letters {
 		scores := profile[letter*width*size:]

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
 
@@ -25,20 +26,12 @@ func Associated(f activation.Func) (func(t float64) float64, error) {
 	case activation.Sine:
 		return math.Sinh, nil
 	case activation.Polynomial:
-		a := magnitudes(f.Params)
+		a := lists.Map(f.Params, math.Abs)
 		return func(t float64) float64 { return horner(a, max(-math.MaxFloat64, min(t, math.MaxFloat64))) }, nil
 	case activation.Gaussians:
 		return associatedGaussians(f), nil
 	}
 	return f.At, nil // the identity and the exponential have no negative coefficient
-}
-
-func magnitudes(a []float64) []float64 {
-	a = slices.Clone(a)
-	for n, v := range a {
-		a[n] = math.Abs(v)
-	}
-	return a
 }
 
 // tanBranch is the sum of the series of tan, which does not repeat as tan does.
@@ -87,7 +80,7 @@ func associatedGaussians(f activation.Func) func(float64) float64 {
 	for p := range slices.Chunk(f.Params, 3) {
 		width = min(width, p[2])
 	}
-	a := magnitudes(scaledTaylor(f, 0, stretch*width, order))
+	a := lists.Map(scaledTaylor(f, 0, stretch*width, order), math.Abs)
 	return func(t float64) float64 {
 		r := math.Abs(t) / width
 		if !(r < overflow) {

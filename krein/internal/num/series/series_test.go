@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
 
@@ -148,7 +149,7 @@ func TestAssociatedSumsTheAbsoluteSeries(t *testing.T) {
 				continue
 			}
 			scale := max(math.Abs(at), 1)
-			want := horner(magnitudes(scaledTaylor(c.f, 0, scale, 1200)), at/scale)
+			want := horner(lists.Map(scaledTaylor(c.f, 0, scale, 1200), math.Abs), at/scale)
 			if !scalar.EqualWithinAbsOrRel(bar(at), want, 1e-12, 1e-12) {
 				t.Errorf("%v: σ̄(%g) = %g, want %g", c.f, at, bar(at), want)
 			}

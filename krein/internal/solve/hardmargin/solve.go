@@ -12,6 +12,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/simd"
 )
@@ -141,10 +142,8 @@ func solve(ctx context.Context, p Problem) (*Solution, error) {
 		return nil, err
 	}
 	s := &solver{Problem: p, length: p.lengths(), w: make([]float64, p.Dim())}
-	for c, length := range s.length {
-		if length == 0 {
-			return nil, &Overlap{Constraints: []int{c}, Weights: []float64{1}}
-		}
+	if c := slices.Index(s.length, 0); c >= 0 {
+		return nil, &Overlap{Constraints: []int{c}, Weights: []float64{1}}
 	}
 	short, long := floats.Min(s.length), floats.Max(s.length)
 	if short < shortestRow || long > longestRow {
@@ -191,12 +190,7 @@ func (s *solver) worst(margins []float64) []int {
 	for _, c := range s.active {
 		distance[c] = 0
 	}
-	var violated []int
-	for c, d := range distance {
-		if d > 0 {
-			violated = append(violated, c)
-		}
-	}
+	violated := lists.Where(len(distance), func(c int) bool { return distance[c] > 0 })
 	slices.SortFunc(violated, func(a, b int) int { return cmp.Or(cmp.Compare(distance[b], distance[a]), a-b) })
 	return violated[:min(len(violated), shortlist)]
 }
@@ -284,11 +278,7 @@ func (s *solver) mass() float64 {
 
 // refine removes the rounding that has built up in the active margins.
 func (s *solver) refine() {
-	missing := make([]float64, len(s.active))
-	for j, c := range s.active {
-		missing[j] = 1 - s.dot(c, s.w)
-	}
-	s.basis.addSolution(s.w, missing)
+	s.basis.addSolution(s.w, lists.Map(s.active, func(c int) float64 { return 1 - s.dot(c, s.w) }))
 }
 
 func (s *solver) finish(margins []float64) (*Solution, error) {
@@ -296,7 +286,7 @@ func (s *solver) finish(margins []float64) (*Solution, error) {
 	s.Margins(margins, s.w)
 	out := &Solution{W: s.w}
 	gap := slices.Clone(s.w)
-	for _, j := range order(len(s.active), func(a, b int) int { return s.active[a] - s.active[b] }) {
+	for _, j := range lists.Order(len(s.active), func(a, b int) int { return s.active[a] - s.active[b] }) {
 		if c, alpha := s.active[j], s.alpha[j]; alpha > 0 {
 			out.Active, out.Alpha = append(out.Active, c), append(out.Alpha, alpha)
 			s.add(gap, -alpha, c)
@@ -319,21 +309,11 @@ func (s *solver) finish(margins []float64) (*Solution, error) {
 func newOverlap(constraints []int, weights []float64) *Overlap {
 	o := &Overlap{}
 	negligible := rounding * floats.Max(weights)
-	for _, j := range order(len(weights), func(a, b int) int { return cmp.Compare(weights[b], weights[a]) }) {
+	for _, j := range lists.Order(len(weights), func(a, b int) int { return cmp.Compare(weights[b], weights[a]) }) {
 		if weights[j] > negligible {
 			o.Constraints, o.Weights = append(o.Constraints, constraints[j]), append(o.Weights, weights[j])
 		}
 	}
 	floats.Scale(1/floats.Sum(o.Weights), o.Weights)
 	return o
-}
-
-// order returns 0 to n−1, sorted by compare.
-func order(n int, compare func(a, b int) int) []int {
-	index := make([]int, n)
-	for i := range index {
-		index[i] = i
-	}
-	slices.SortStableFunc(index, compare)
-	return index
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -27,13 +28,7 @@ func Uniform(random *rand.Rand, weights []float64, count int) []int {
 
 // counted lists the rows of positive weight.
 func counted(weights []float64) []int {
-	rows := make([]int, 0, len(weights))
-	for i, w := range weights {
-		if w > 0 {
-			rows = append(rows, i)
-		}
-	}
-	return rows
+	return lists.Where(len(weights), func(i int) bool { return weights[i] > 0 })
 }
 
 // KMeans draws count rows of the square matrix k as k-means++ draws its seeds: each with a probability

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/base/progress"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -43,10 +44,7 @@ type Machine struct {
 
 // diagonal returns the penalty on each entry of (w, b), for the weighted sum of the loss.
 func (m *Map) diagonal(p Penalty, weights []float64) []float64 {
-	diagonal, total := make([]float64, m.rank()+1), 0.0
-	for _, w := range weights {
-		total += w
-	}
+	diagonal, total := make([]float64, m.rank()+1), lists.Sum(weights)
 	diagonal[m.rank()] = 1 - m.constant // holds at 0 an intercept that no row moves
 	for c, value := range m.Axes.Values {
 		diagonal[c] = total * p.Positive
@@ -129,11 +127,9 @@ func (d *design) squaredHinge(
 	for c := range y.Count {
 		s := newton{
 			design: d, rows: rows, weights: weights, penalty: d.diagonal(p, weights),
-			y: make([]float64, n), slack: slices.Repeat([]float64{1}, n), change: make([]float64, n),
+			y:     lists.Make(n, func(i int) float64 { return y.At(c, i) }),
+			slack: slices.Repeat([]float64{1}, n), change: make([]float64, n),
 			w: make([]float64, d.rank()+1), active: rows, sum: all.Clone(),
-		}
-		for i := range s.y {
-			s.y[i] = y.At(c, i)
 		}
 		err := s.run(progress.Mute(ctx), tolerance, maxSteps)
 		if errors.Is(err, fault.ErrNotConverged) {

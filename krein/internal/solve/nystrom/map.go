@@ -59,8 +59,7 @@ func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []
 		return nil, err
 	}
 	linalg.MulVec(m.centre, m.landmarkGram, linalg.Trans, slices.Repeat([]float64{1 / float64(size)}, size))
-	roots, weighted := make([]float64, size), linalg.New(size, size)
-	linalg.Gather(roots, weights, landmarks)
+	roots, weighted := lists.Pick(weights, landmarks), linalg.New(size, size)
 	heaviest := slices.Max(roots)
 	for i := range roots {
 		m.mass += roots[i] / heaviest
@@ -75,7 +74,7 @@ func NewMap(ctx context.Context, source gram.Source, landmarks []int, weights []
 	}
 	m.Spectrum = spectral.Spectrum{Roots: roots, Values: values, Vectors: vectors}
 	noise := eigen.Noise(values)
-	kept := slices.DeleteFunc(lists.Span(0, size), func(i int) bool { return math.Abs(values[i]) <= noise })
+	kept := lists.Where(size, func(i int) bool { return math.Abs(values[i]) > noise })
 	if len(kept) == 0 {
 		return nil, errors.New("the kernel is 0 on every pair of landmarks: take more landmarks, or another kernel")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
@@ -55,7 +54,7 @@ func Significant(values []float64, noise float64) int {
 // Varies reports whether over a tenth of the entries of k between rows of positive weight differ from the first by
 // more than rounding. If not, the rows are alike or the kernel is saturated, and there is no spread to lose.
 func Varies(k linalg.Matrix, weights []float64) bool {
-	counted := slices.DeleteFunc(lists.Span(0, k.Rows), func(i int) bool { return weights[i] == 0 })
+	counted := lists.Where(k.Rows, func(i int) bool { return weights[i] > 0 })
 	first, different := k.At(counted[0], counted[0]), 0
 	for _, i := range counted {
 		for _, j := range counted {
@@ -99,13 +98,9 @@ func Leading(ctx context.Context, a linalg.Matrix, count int) ([]float64, linalg
 // Σⱼ aⱼK̃(x, xⱼ) with a = W^½·v·sign(λ)/√|λ|.
 func Exact(ctx context.Context, k linalg.Matrix, weights []float64, count int) (Axes, error) {
 	n, varies := k.Rows, Varies(k, weights)
-	total := 0.0
-	for _, w := range weights {
-		total += w
-	}
 	roots, shares, means := make([]float64, n), make([]float64, n), make([]float64, n)
 	simd.Sqrt(roots, weights)
-	simd.Scale(shares, 1/total, weights)
+	simd.Scale(shares, 1/lists.Sum(weights), weights)
 	linalg.MulVec(means, k, linalg.NoTrans, shares)
 	mean, sizes := simd.Dot(means, shares), make([]float64, n)
 	err := parallel.Ranges(ctx, n, 64, func(from, to int) error {

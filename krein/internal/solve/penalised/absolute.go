@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
-	"github.com/kreinlab/kreinlab/krein/internal/kernel/spectral"
 	"github.com/kreinlab/kreinlab/krein/internal/num/eigen"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 	"github.com/kreinlab/kreinlab/krein/internal/num/loss"
@@ -46,9 +45,8 @@ func Absolute(ctx context.Context, p Problem, l loss.Func) (*Solution, error) {
 		return p.newSolution(), nil
 	}
 	a.features = spectrum.Vectors.Take(kept, nil)
-	s := spectral.NewWeighting(p.Weights)
 	for j, value := range a.values {
-		floats.Div(a.features.Row(j), s)
+		floats.Div(a.features.Row(j), spectrum.Roots)
 		floats.Scale(a.sign[j]*math.Sqrt(math.Abs(value)), a.features.Row(j))
 	}
 	return p.eachOutput(ctx, a.descend)

@@ -25,10 +25,12 @@ type point struct {
 	bias          float64
 }
 
+func newPoint(n int) *point { return &point{alpha: make([]float64, n), scores: make([]float64, n)} }
+
 func (p Problem) squaredHinge(ctx context.Context, y []float64) (*point, error) {
-	at := &point{alpha: make([]float64, len(y)), scores: make([]float64, len(y))}
+	at := newPoint(len(y))
 	for range p.MaxSteps {
-		inside := insideMargin(y, at.scores)
+		inside := lists.Where(len(y), func(i int) bool { return y[i]*at.scores[i] < 1 }) // the margin
 		next, err := p.ridgeOn(ctx, inside, y)
 		if err != nil {
 			return nil, err
@@ -48,16 +50,6 @@ func (p Problem) squaredHinge(ctx context.Context, y []float64) (*point, error) 
 		"scale the features, or raise λ, Tolerance or MaxSteps")
 }
 
-func insideMargin(y, scores []float64) []int {
-	var inside []int
-	for i, f := range scores {
-		if y[i]*f < 1 {
-			inside = append(inside, i)
-		}
-	}
-	return inside
-}
-
 // settled reports whether, to within tolerance, the listed rows are the ones inside the margin.
 func settled(y, scores []float64, inside []int, tolerance float64) bool {
 	for i, f := range scores {
@@ -71,7 +63,7 @@ func settled(y, scores []float64, inside []int, tolerance float64) bool {
 
 // ridgeOn minimises the objective with the squared loss on the given rows, and no loss on the others.
 func (p Problem) ridgeOn(ctx context.Context, rows []int, y []float64) (*point, error) {
-	next := &point{alpha: make([]float64, len(y)), scores: make([]float64, len(y))}
+	next := newPoint(len(y))
 	if len(rows) == 0 {
 		return next, nil
 	}

@@ -40,15 +40,13 @@ func (p Problem) newSolution() *Solution {
 
 // Spectrum is the decomposition of SKS, where S = diag √w. In γ = S⁻¹α a weighted problem is an unweighted one
 // on that matrix.
-type Spectrum struct {
-	Values  []float64     // ascending
-	Vectors linalg.Matrix // a row each
-}
+type Spectrum = spectral.Spectrum
 
 // Decompose returns the spectrum of k under the given weights.
 func Decompose(ctx context.Context, k linalg.Matrix, weights []float64) (Spectrum, error) {
-	values, vectors, err := eigen.All(ctx, spectral.NewWeighting(weights).Apply(k))
-	return Spectrum{values, vectors}, err
+	roots := spectral.NewWeighting(weights)
+	values, vectors, err := eigen.All(ctx, roots.Apply(k))
+	return Spectrum{Roots: roots, Values: values, Vectors: vectors}, err
 }
 
 func (p Problem) spectrum(ctx context.Context) (Spectrum, error) {
@@ -59,7 +57,7 @@ func (p Problem) spectrum(ctx context.Context) (Spectrum, error) {
 }
 
 // filter replaces each row r of m by U·diag(gain(λ))·Uᵀr.
-func (s Spectrum) filter(m linalg.Matrix, gain func(eigenvalue float64) float64) {
+func filter(s Spectrum, m linalg.Matrix, gain func(eigenvalue float64) float64) {
 	along := linalg.New(m.Rows, len(s.Values))
 	linalg.Mul(along, 1, m, linalg.NoTrans, s.Vectors, linalg.Trans, 0)
 	for j, value := range s.Values {
@@ -70,15 +68,13 @@ func (s Spectrum) filter(m linalg.Matrix, gain func(eigenvalue float64) float64)
 	linalg.Mul(m, 1, along, linalg.NoTrans, s.Vectors, linalg.NoTrans, 0)
 }
 
-// meanLoss returns the weighted mean loss of the scores f. If slope is not nil it receives the gradient in f.
+// meanLoss returns the weighted mean loss of the scores f, and sets slope to its gradient in f.
 func meanLoss(l loss.Func, y, f, weights, slope []float64) float64 {
 	total, mean := floats.Sum(weights), 0.0
 	for i, w := range weights {
 		value, derivative := l.At(y[i], f[i])
 		mean += w / total * value
-		if slope != nil {
-			slope[i] = w / total * derivative
-		}
+		slope[i] = w / total * derivative
 	}
 	return mean
 }

@@ -26,7 +26,8 @@ func Ridge(ctx context.Context, p Problem) (*Solution, error) {
 	s, ridge := spectral.NewWeighting(p.Weights), p.Lambda*floats.Sum(p.Weights)
 	// The last right-hand side is the constant, whose solution gives the intercept.
 	sides := linalg.New(outputs+1, n)
-	s.Columns(copyInto(sides.RowRange(0, outputs), p.Targets))
+	sides.RowRange(0, outputs).CopyFrom(p.Targets)
+	s.Columns(sides)
 	copy(sides.Row(outputs), s)
 
 	solved, err := solveDefinite(ctx, s.Apply(p.K), ridge, sides)
@@ -52,11 +53,6 @@ func Ridge(ctx context.Context, p Problem) (*Solution, error) {
 		simd.Axpy(-solution.Bias[o], constant, solved.Row(o))
 	}
 	return solution, nil
-}
-
-func copyInto(dst, src linalg.Matrix) linalg.Matrix {
-	dst.CopyFrom(src)
-	return dst
 }
 
 // solveDefinite returns (a + ridge·I)⁻¹ times each row of sides, and overwrites a. The error is
@@ -109,7 +105,7 @@ func (p Problem) solveIndefinite(ctx context.Context, ridge float64, sides linal
 				value, ridge)
 		}
 	}
-	spectrum.filter(sides, func(value float64) float64 { return 1 / (value + ridge) })
+	filter(spectrum, sides, func(value float64) float64 { return 1 / (value + ridge) })
 	return nil
 }
 
@@ -122,7 +118,8 @@ func Interpolate(ctx context.Context, p Problem) (*Solution, error) {
 		return nil, err
 	}
 	solution, s, noise := p.newSolution(), spectral.NewWeighting(p.Weights), eigen.Noise(spectrum.Values)
-	spectrum.filter(s.Columns(copyInto(solution.Coefficients, p.Targets)), func(value float64) float64 {
+	solution.Coefficients.CopyFrom(p.Targets)
+	filter(spectrum, s.Columns(solution.Coefficients), func(value float64) float64 {
 		if math.Abs(value) <= noise {
 			return 0
 		}
@@ -131,9 +128,8 @@ func Interpolate(ctx context.Context, p Problem) (*Solution, error) {
 	s.Columns(solution.Coefficients)
 
 	misses := p.Targets.Clone()
-	largest := floats.Norm(misses.Data, math.Inf(1))
 	linalg.Mul(misses, -1, solution.Coefficients, linalg.NoTrans, p.K, linalg.NoTrans, 1)
-	if worst := floats.Norm(misses.Data, math.Inf(1)); worst > p.Tolerance*largest {
+	if worst := linalg.MaxAbs(misses); worst > p.Tolerance*linalg.MaxAbs(p.Targets) {
 		return solution, fault.New(fault.ErrNotConverged, "the kernel cannot interpolate these labels, "+
 			"and the least-squares fit misses one by %.3g: "+
 			"equal rows have different labels, the kernel is too smooth or the features are badly scaled; "+
