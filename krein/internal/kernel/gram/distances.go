@@ -195,12 +195,20 @@ func (euclideanNode) compare(ctx context.Context, _ Kernel, dst linalg.Matrix, x
 	if series, ok := x.(*dataset.Series); ok {
 		left, right := entriesOf(series.Items), entriesOf(z.(*dataset.Series).Items)
 		return fillPairs(ctx, dst, x == z, true, func(i, j int) float64 {
-			return math.Sqrt(rows.SquaredDistance(left[i], right[j]))
+			d := math.Sqrt(rows.SquaredDistance(left[i], right[j]))
+			if pairwise.OutOfRange(d, left[i], right[j]) {
+				return floats.Distance(left[i], right[j], 2) // which scales as it sums
+			}
+			return d
 		})
 	}
 	left, right := x.(*dataset.Vectors).Rows, z.(*dataset.Vectors).Rows
 	return fillPairs(ctx, dst, x == z, true, func(i, j int) float64 {
-		return math.Sqrt(left.SquaredDistance(i, right, j))
+		d := math.Sqrt(left.SquaredDistance(i, right, j))
+		if pairwise.OutOfRange(d, left.Stored(i), right.Stored(j)) {
+			return floats.Distance(left.Take([]int{i}).Matrix().Data, right.Take([]int{j}).Matrix().Data, 2)
+		}
+		return d
 	})
 }
 

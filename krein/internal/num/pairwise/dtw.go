@@ -14,7 +14,7 @@ import (
 // path within the [Band]. A series is row-major, time × channels, and is not empty.
 func DTW(ctx context.Context, dst linalg.Matrix, a, b [][]float64, channels int, window float64) error {
 	return fill(ctx, dst, a, b, pointTiling, func() comparer[float64] {
-		return &warper{channels: channels, window: window}
+		return rescaling{&warper{channels: channels, window: window}}
 	})
 }
 

@@ -12,7 +12,9 @@ import (
 // Hausdorff fills dst with modified Hausdorff distances (Dubuisson and Jain 1994): the larger of the two mean distances
 // from a point of one set to the nearest of the other. A set is row-major, points × dimensions, and is not empty.
 func Hausdorff(ctx context.Context, dst linalg.Matrix, a, b [][]float64, dimensions int) error {
-	return fill(ctx, dst, a, b, pointTiling, func() comparer[float64] { return &pointMatcher{dimensions: dimensions} })
+	return fill(ctx, dst, a, b, pointTiling, func() comparer[float64] {
+		return rescaling{&pointMatcher{dimensions: dimensions}}
+	})
 }
 
 type pointMatcher struct {

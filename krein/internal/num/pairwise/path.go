@@ -2,9 +2,11 @@ package pairwise
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 )
 
@@ -27,6 +29,7 @@ func WarpingPath(ctx context.Context, x, z []float64, channels int, window float
 	if err != nil {
 		return nil, 0, err
 	}
+	x, z, exponent := intoRange(x, z)
 	moves := make([]move, n*width)
 	cell := func(i, j int) *move { return &moves[i*width+j-max(0, i-radius)] }
 
@@ -53,13 +56,17 @@ func WarpingPath(ctx context.Context, x, z []float64, channels int, window float
 		}
 	}
 
+	distance := math.Ldexp(math.Sqrt(costs[m]), exponent)
+	if !check.Finite(distance) {
+		return nil, 0, errors.New("the distance between the series overflows: scale their values down")
+	}
 	var path [][2]int
 	for i, j := n-1, m-1; i >= 0; {
 		path = append(path, [2]int{i, j})
 		i, j = cell(i, j).undo(i, j)
 	}
 	slices.Reverse(path)
-	return path, math.Sqrt(costs[m]), nil
+	return path, distance, nil
 }
 
 // undo returns the cell from which the move leads to (i, j).
