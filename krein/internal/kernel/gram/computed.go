@@ -53,8 +53,8 @@ func (c Computed) Select(rows, cols []int) Source {
 
 // Diagonal implements Source.
 func (c Computed) Diagonal() []float64 {
-	if _, isRadial := Nodes[c.kernel.Kind].(radialNode); isRadial { // exp(0), without an exponential for each row
-		return slices.Repeat([]float64{1}, c.cols)
+	if node, ok := Nodes[c.kernel.Kind].(constantDiagonal); ok {
+		return slices.Repeat([]float64{node.diagonal()}, c.cols)
 	}
 	left, _ := c.term.self()
 	return take(left, c.rows)

@@ -12,8 +12,8 @@ import (
 // Node is the formula, the checks and the description of one kind of kernel. Its methods take the Kernel that holds
 // the parameters. A new kind is a file with its Kind and its Node, and a line in Nodes.
 //
-// Optional interfaces tell other kernels more: linearInFeatures, explicitFeatures, saturating, diverging, measure and
-// fittable.
+// Optional interfaces tell other kernels more: linearInFeatures, explicitFeatures, constantDiagonal, saturating,
+// local, diverging, measure and fittable.
 type Node interface {
 	// Arity returns the numbers of Params and of Parts that k must have.
 	Arity(k Kernel) (params, parts int)
@@ -89,6 +89,15 @@ type explicitFeatures interface {
 
 // saturating is a Node that is prone to give nearly every pair one value, and knows the remedy.
 type saturating interface{ saturationRemedy() string }
+
+// local is a Node that saturates at 0 or at 1 if its width does not suit the samples. The remedy of a saturating Node
+// inside it comes first.
+type local interface {
+	widthRemedy(saturatedAt float64) string
+}
+
+// constantDiagonal is a Node whose k(x, x) is one number, which spares computing it for each sample.
+type constantDiagonal interface{ diagonal() float64 }
 
 // diverging is a Node that is prone to give entries that are not finite, and knows the remedy.
 type diverging interface{ divergenceRemedy() string }

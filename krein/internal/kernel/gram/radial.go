@@ -38,6 +38,15 @@ type radialNode struct{ exponential }
 
 func (n radialNode) Describe(k Kernel) string { return k.DescribeOver("%s", n.name(k, "RBF")) }
 
+func (radialNode) diagonal() float64 { return 1 }
+
+func (radialNode) widthRemedy(saturatedAt float64) string {
+	if saturatedAt == 0 {
+		return "lower γ, or scale the features"
+	}
+	return "raise γ, or scale the features"
+}
+
 // Bind works from the feature vectors where there are any, since they allow exact distances.
 func (n radialNode) Bind(ctx context.Context, k Kernel, x, z Samples) (Term, error) {
 	var left, right rows.Set

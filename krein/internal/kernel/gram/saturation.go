@@ -138,15 +138,10 @@ func (s Saturation) Note(k Kernel) string {
 		return ""
 	}
 	remedy := "scale the features, or change the kernel's parameters"
-	node, prone := findNode[saturating](k)
-	_, radial := findNode[radialNode](k)
-	switch {
-	case prone:
+	if node, found := findNode[saturating](k); found {
 		remedy = node.saturationRemedy()
-	case radial && s.Value == 0:
-		remedy = "lower γ, or scale the features"
-	case radial:
-		remedy = "raise γ, or scale the features"
+	} else if node, found := findNode[local](k); found {
+		remedy = node.widthRemedy(s.Value)
 	}
 	return fmt.Sprintf("\n  the kernel is saturated: about %.3g%% of its values between rows are %.4g, "+
 		"so it can hardly tell them apart; %s", 100*s.Share, s.Value, remedy)
