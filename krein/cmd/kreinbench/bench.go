@@ -45,7 +45,7 @@ func (b bench) hold(ctx context.Context, c contest, r *report) error {
 	r.ours(c.name, ours)
 	var failures []error
 	for _, rival := range c.rivals {
-		theirs, err := b.runAs(ctx, rival.peer, ours.Job)
+		theirs, err := b.runRival(ctx, rival.peer, ours.Job, r)
 		if err != nil || theirs.Missing != "" {
 			r.absent("", rival.peer, theirs, err)
 			failures = append(failures, err)
@@ -53,12 +53,26 @@ func (b bench) hold(ctx context.Context, c contest, r *report) error {
 		}
 		apart := difference(ours, theirs)
 		agree := apart <= c.tolerance
+		if math.IsInf(c.tolerance, 1) {
+			apart = math.NaN()
+		}
 		if r.theirs(rival, ours, theirs, apart, agree); !agree {
 			failures = append(failures, fmt.Errorf("%s: the answer of %s differs from ours by %.2g, more than %g",
 				c.name, rival.peer, apart, c.tolerance))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// runRival runs a peer, or looks up the earlier contest that stands in for one.
+func (b bench) runRival(ctx context.Context, peer string, j job, r *report) (result, error) {
+	if peer != exactFit {
+		return b.runAs(ctx, peer, j)
+	}
+	if earlier, held := r.earlier[peer]; held {
+		return earlier, nil
+	}
+	return result{Missing: "it was not run"}, nil
 }
 
 // difference returns the share of classes that differ, or the largest difference over our largest number.

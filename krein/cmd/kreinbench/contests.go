@@ -11,7 +11,7 @@ type contest struct {
 	job    job
 	input  input
 	rivals []rival
-	// tolerance bounds the difference between two answers; see difference.
+	// tolerance bounds the difference between two answers; see difference. It is +Inf if they answer different questions.
 	tolerance float64
 }
 
@@ -67,7 +67,7 @@ func algebraContests(size sizer) []contest {
 		normal(rows, 100, 0.1), []rival{{numpy, 4}}, 1e-12,
 	}, {
 		fmt.Sprintf("Kreĭn SVM fit, n = %d", rows), job{Task: "krein", Widths: []int{20, 32, 1}, C: 1},
-		twoClasses(rows, 20), []rival{{sklearn, 1 / 1.5}}, svmTolerance,
+		twoClasses(rows, 20), []rival{{sklearn, 1.5}}, svmTolerance,
 	}}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -17,12 +18,13 @@ type report struct {
 	out      io.Writer
 	quick    bool
 	versions []string
+	earlier  map[string]result // our runs, by contest
 }
 
 func newReport(out io.Writer, quick bool) *report {
 	fmt.Fprintf(out, "%s, %d cores, %s/%s, %s.\n\n",
 		processor(), runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	r := &report{out: out, quick: quick}
+	r := &report{out: out, quick: quick, earlier: map[string]result{}}
 	r.row("work", "by", "time", "their time / ours", "target", "peak memory", "answers differ by", "notes")
 	r.row("---", "---", "---:", "---:", "---", "---:", "---:", "---")
 	return r
@@ -39,11 +41,15 @@ func processor() string {
 func (r *report) row(cells ...string) { fmt.Fprintf(r.out, "| %s |\n", strings.Join(cells, " | ")) }
 
 func (r *report) ours(name string, ours result) {
+	r.earlier[name] = ours
 	r.row(name, us, duration(ours.Seconds), "", "", memory(ours), "", ours.Note)
 }
 
 func (r *report) theirs(rival rival, ours, theirs result, apart float64, agree bool) {
 	ratio, target, answers := theirs.Seconds/ours.Seconds, "", fmt.Sprintf("%.2g", apart)
+	if math.IsNaN(apart) {
+		answers = ""
+	}
 	switch {
 	case !agree:
 		answers = "**" + answers + ", too much**"
