@@ -70,3 +70,25 @@ func ExampleCheckClose() {
 	// Output:
 	// ✓ 22/7 is near π: 3.1429 against 3.1416 (off by 0.0013, 0.0031 allowed)
 }
+
+func ExampleImages() {
+	digits := krein.Digits().Sample(20, 1)
+	_ = widgets.Images(digits, 1, 8, 8).Columns(10).Title("Digits").Show()
+}
+
+func ExampleRow() {
+	cancer := krein.BreastCancer()
+	recipe := krein.Calibrate(krein.Pipeline(krein.Standardise(), krein.SVC(krein.RBF(0.03))))
+	validation := krein.Must(krein.CrossValidate(recipe).Run(widgets.Context(), cancer))
+	heldOut := widgets.Predicted("out of fold", validation.Prediction())
+	_ = widgets.Row(
+		widgets.PrecisionRecall(cancer, "malignant", heldOut),
+		widgets.Calibration(cancer, "malignant", heldOut),
+	).Show()
+}
+
+func ExampleSeries() {
+	signals := krein.Must(krein.Read("GunPoint_TRAIN.tsv").LabelAt(0).Series().Load())
+	_ = widgets.Series(signals).Show()
+	_ = widgets.Warping(krein.DTW(0.1), signals, 0, 3).Show()
+}
