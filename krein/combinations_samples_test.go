@@ -88,7 +88,8 @@ func sampleKinds(t *testing.T) []sampleKind {
 	}
 	viaDistances := func(name string, data *krein.Data, d krein.Distance, kernelOf distanceKernel) sampleKind {
 		matrix, given := krein.Must(d.Matrix(ctx, data, data)), krein.PrecomputedDistance()
-		plain := sampleKind{data: krein.Must(krein.FromDistances(matrix, p.y)), kernel: kernelOf(given), distance: given}
+		plain := sampleKind{kernel: kernelOf(given), distance: given}
+		plain.data = krein.Must(krein.FromDistances(matrix, p.y))
 		return sampleKind{name: name, data: data, kernel: kernelOf(d), distance: d, plain: &plain}
 	}
 	turned := func(name string, s sampleKind) sampleKind {

@@ -19,7 +19,7 @@ import (
 type use struct {
 	conformer
 	cached, chained, searched func(context.Context, *krein.Data) (krein.Model, error)
-	validate                  func(context.Context, *krein.Data) (*krein.Validation, error)
+	validate, validateCached  func(context.Context, *krein.Data) (*krein.Validation, error)
 	refusal                   string // a pattern for the error that the fit must give, if any
 	refusalOfSeveral          string // the same, for three classes or two targets
 	onLandmarks               bool
@@ -42,6 +42,9 @@ func newUse[M krein.Model](name string, learner krein.Learner[M], refusal string
 			return krein.Cached(ctx, learner, data)
 		},
 		validate: func(ctx context.Context, data *krein.Data) (*krein.Validation, error) {
+			return krein.CrossValidate(learner).Assign(halves(data.Len())).Run(ctx, data)
+		},
+		validateCached: func(ctx context.Context, data *krein.Data) (*krein.Validation, error) {
 			return krein.CachedRun(ctx, krein.CrossValidate(learner).Assign(halves(data.Len())), data)
 		},
 	}
@@ -89,7 +92,8 @@ func (s sampleKind) uses() []use {
 	svc, linear := krein.KreinSVC(k).C(10).Tolerance(tight), krein.SVC(krein.Linear()).Tolerance(tight)
 	random := krein.RandomSearch(2, 1, func(d *krein.Draw) krein.SVMRecipe { return svc.C(d.Uniform("C", 5, 20)) })
 	table := krein.Steps(krein.Impute(), krein.OneHot(), krein.LinearPCA(1))
-	nystrom := krein.Nystrom(k, 8)
+	nystrom, process := krein.Nystrom(k, 8), krein.GaussianProcess(k).Noise(0.01).Centre()
+	embed := krein.Steps(krein.KernelPCA(k), krein.Standardise())
 	return []use{
 		using(s, "SVC", krein.SVC(k).C(10).Tolerance(tight).Clip().Probabilities(1), notRaw, drawsRows),
 		using(s, "NuSVC", krein.NuSVC(k).Nu(0.3).Flip().Tolerance(tight), notRaw),
@@ -103,7 +107,7 @@ func (s sampleKind) uses() []use {
 		using(s, "KreinRidge", krein.KreinRidge(k).Bias(), notRaw, regresses),
 		using(s, "KreinSquaredHinge", krein.KreinSquaredHinge(k), notRaw),
 		using(s, "StabilisedRisk", krein.StabilisedRisk(k, krein.LogisticLoss()).Regularise(0.03), notRaw),
-		using(s, "GaussianProcess", krein.GaussianProcess(k).Noise(0.01).Centre(), cmp.Or(notRaw, notDefinite), regresses),
+		using(s, "GaussianProcess", process, cmp.Or(notRaw, notDefinite), regresses),
 		using(s, "Nystrom, squared hinge", nystrom.SquaredHinge(), notRaw, drawsRows).withLandmarks(),
 		using(s, "Nystrom, k-means", nystrom.KMeans().Ridge().Bias(), notRaw, regresses, drawsRows).withLandmarks(),
 		using(s, "KernelPCA", krein.KernelPCA(k), notRaw, ignoresLabels),
@@ -115,7 +119,7 @@ func (s sampleKind) uses() []use {
 		using(s, "Distil", krein.Distil(teacher, krein.KreinRidge(k)), notVectors, ignoresLabels, drawsRows),
 		using(s, "Pipeline", krein.Pipeline(krein.ScaleTo(-1, 1), linear), notVectors),
 		using(s, "Chain, table", krein.Chain(table, linear), notTable),
-		using(s, "Chain, kernel PCA", krein.Chain(krein.Steps(krein.KernelPCA(k), krein.Standardise()), linear), notRaw),
+		using(s, "Chain, kernel PCA", krein.Chain(embed, linear), notRaw),
 		using(s, "Chain, Nystrom", krein.Chain(krein.Steps(nystrom), linear), notRaw, drawsRows).withLandmarks(),
 		using(s, "Search", krein.Search(krein.Axis("C", 1.0, 10), svc.Rank(4).C).Folds(2), notRaw, drawsRows),
 		using(s, "Calibrate", krein.Calibrate(random.Folds(2)).Folds(2), notRaw, drawsRows),
@@ -208,6 +212,7 @@ func (c combination) checkAll(t *testing.T) {
 	c.expectSame(t, "from a search", searched, 1e-7)
 	c.checkFile(t, "the search", searched)
 	c.checkCrossValidation(t)
+	c.checkJobFolder(t)
 	if c.start(t, c.labelledSeveral, c.refusalOfSeveral) {
 		c.checkAgainstPlainSamples(t)
 		c.checkFile(t, "the model of several classes or targets", c.model)
@@ -305,13 +310,34 @@ func (c combination) checkCrossValidation(t *testing.T) {
 		metric = krein.R2()
 	}
 	for _, when := range []string{"out of fold", "out of fold and cached"} {
-		validation, err := c.validate(t.Context(), c.data)
+		validation, err := c.validateCached(t.Context(), c.data)
 		if err != nil {
 			t.Fatal(err)
 		}
 		expectSameScores(t, when, rowsOf(validation.Prediction().Scores(), held), want, 1e-6)
 		if score := krein.Must(metric.OfPrediction(validation.Prediction(), c.data)); score < 0.8 {
 			t.Errorf("%s, %v is %v on an easy problem", when, metric, score)
+		}
+	}
+}
+
+// checkJobFolder cross-validates twice in one folder, so that the second time reads what the first wrote.
+func (c combination) checkJobFolder(t *testing.T) {
+	want := krein.Must(c.validateCached(t.Context(), c.data)).Prediction()
+	ctx := krein.WithJobFolder(t.Context(), t.TempDir())
+	for _, when := range []string{"with a job folder", "resumed from a job folder"} {
+		validation, err := c.validate(ctx, c.data)
+		if c.kind.own {
+			expectError(t, err, "your own")
+			return
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := validation.Prediction()
+		expectSameScores(t, when, got.Scores(), want.Scores(), 0)
+		if !slices.Equal(got.Labels(), want.Labels()) || !slices.Equal(got.IDs(), c.data.IDs()) {
+			t.Errorf("%s, the rows %q get %v, want %v", when, got.IDs(), got, want)
 		}
 	}
 }

@@ -66,12 +66,13 @@ func TestDecisionsPrintInTheTermsThatTheyWereAskedIn(t *testing.T) {
 	first, svc := moons.ClassNames()[0], krein.SVC(krein.RBF(1))
 	wary := krein.Must(krein.Threshold(svc.Probabilities(1)).Probability(first, 0.9).Fit(ctx, moons))
 	inside := krein.Must(krein.OneClassSVM(krein.RBF(1)).Fit(ctx, moons))
+	importance := krein.PermutationImportance(wary)
 	far := dataOf(nil, []float64{9, 9}, []float64{-9, 9})
 	for want, result := range map[string]any{
 		"predicting " + first + " above the probability 0.9": wary,
 		"with 2 outliers":           krein.Must(inside.Predict(ctx, far)),
-		"drop in accuracy (from 0.": krein.Must(krein.PermutationImportance(wary).Run(ctx, moons)),
-		"rise in log loss (from 0.": krein.Must(krein.PermutationImportance(wary).Metric(krein.LogLoss()).Run(ctx, moons)),
+		"drop in accuracy (from 0.": krein.Must(importance.Run(ctx, moons)),
+		"rise in log loss (from 0.": krein.Must(importance.Metric(krein.LogLoss()).Run(ctx, moons)),
 	} {
 		if got := fmt.Sprint(result); !strings.Contains(got, want) {
 			t.Errorf("%q does not say %q", got, want)
