@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +28,10 @@ var addGolden = flag.Bool("golden", false, "add the golden files that the curren
 func goldenRows(name string) *krein.Data {
 	if strings.HasSuffix(name, "precomputed") {
 		return krein.Must(goldenGram().Block(mat.NewDense(2, 3, []float64{0.5, -0.25, 1, 0, 0.75, -0.5}), nil))
+	}
+	if strings.HasSuffix(name, "table") {
+		cells := [][]string{{"blue", "3", "7"}, {"", "lost", ""}}
+		return krein.Must(krein.FromTable([]string{"colour", "size", "spare"}, cells))
 	}
 	for _, kind := range []string{"strings", "series", "point-sets", "distances"} {
 		if strings.HasSuffix(name, kind) {
@@ -77,7 +82,24 @@ func goldenModels(t *testing.T) map[string]krein.Model {
 	if err := os.WriteFile(sparse, []byte("1 1:1\n-1 2:1\n1 1:2 2:0.5\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	flatImage := krein.Image(1, 2, 1).Dense(2, krein.Tanh()).Dense(1, krein.Identity())
+	image := krein.Image(1, 2, 1).Conv(2, 2, krein.Erf()).Pad(1).AvgPool(2).Dense(1, krein.Identity()).Bias()
+	indefinite, regression := krein.KreinSVC(krein.Sigmoid(1, 1)), smallArch(2).Trainer(krein.SquaredLoss())
 	return map[string]krein.Model{
+		// These three are new, but need nothing that the first release cannot read.
+		"network-image-dense": krein.Must(flatImage.Trainer(krein.LogisticLoss()).Float32().Steps(3).Fit(ctx, moons)),
+		"svm-rank":            krein.Must(indefinite.Rank(1).Fit(ctx, moons)),
+		"tuned-f1": krein.Must(krein.Search(krein.Axis("C", 0.001, 0.01, 10), indefinite.C).Metric(krein.F1()).
+			Folds(2).Fit(ctx, moons)),
+
+		"chain-table": goldenTableChain(t),
+		"machine-image": krein.Must(krein.KreinRidge(image.FanInKernel().Plus(image.NTK(1, 1))).
+			Fit(ctx, twoTargets(0, 8))),
+		"neighbours":   krein.Must(krein.NearestNeighbours(krein.Euclidean(), 2).Regress().Fit(ctx, moons)),
+		"path-targets": krein.Must(krein.Unroll(regression.Momentum(0.5).Steps(3)).Fit(ctx, twoTargets(0, 8))),
+		"svm-centred":  krein.Must(krein.SVC(krein.Euclidean().DoubleCentred()).Fit(ctx, moons)),
+		"thresholded-probability": krein.Must(krein.Threshold(indefinite.Probabilities(1)).Probability("1", 0.7).
+			Fit(ctx, moons)),
 		"network":          net,
 		"network-image":    krein.Must(goldenImage().Trainer(krein.LogisticLoss()).Steps(1).Fit(ctx, moons)),
 		"network-deep":     krein.Must(every.Trainer(krein.CrossEntropyLoss()).Steps(1).Fit(ctx, three)),
@@ -120,6 +142,14 @@ func goldenModels(t *testing.T) map[string]krein.Model {
 		"tuned": krein.Must(krein.Search(krein.Axis("C", 1.0, 10), krein.SVC(krein.RBF(1)).C).Folds(2).
 			Fit(ctx, moons)),
 	}
+}
+
+// goldenTableChain is fitted to a file with ids, text and gaps.
+func goldenTableChain(t *testing.T) krein.Model {
+	const table = "id,size,colour,spare,y\na,1,red,,no\nb,2,blue,,yes\nc,lost,red,,no\nd,4,,,yes\n"
+	data := krein.Must(readingText(t, table).Label("y").ID("id").MissingMarks("lost", "").Raw().Load())
+	steps := krein.Steps(krein.Standardise(), krein.Impute(), krein.OneHot().RefuseUnseen())
+	return krein.Must(krein.Chain(steps, krein.SVC(krein.RBF(1))).Fit(t.Context(), data))
 }
 
 // goldenImage has every kind of layer that an Arch can be given.
@@ -203,6 +233,19 @@ func TestGoldenFilesOfEveryVersionStillScoreTheSame(t *testing.T) {
 	}
 }
 
+func TestTheManualNamesEveryFieldAndKindInTheGoldenFiles(t *testing.T) {
+	manual := string(krein.Must(os.ReadFile("../docs/model-files.md")))
+	names := regexp.MustCompile(`"kind":"([^"]+)"|"(\w+)":`)
+	for _, path := range goldenFiles() {
+		for _, match := range names.FindAllStringSubmatch(string(krein.Must(os.ReadFile(path+".krein"))), -1) {
+			if name := "`" + match[1] + match[2] + "`"; !strings.Contains(manual, name) {
+				t.Errorf("%s has %s, which the manual does not describe", path, name)
+				manual += name
+			}
+		}
+	}
+}
+
 // exercise loads a body under a valid checksum and uses the model. Any error will do, but no panic.
 func exercise(t *testing.T, dir string, body modelfile.Body) (loaded bool) {
 	file, err := modelfile.Encode(body, modelfile.Version)
@@ -225,7 +268,7 @@ func exercise(t *testing.T, dir string, body modelfile.Body) (loaded bool) {
 	ctx, cancel := context.WithTimeout(krein.WithMemoryLimit(t.Context(), 1<<28), time.Second)
 	defer cancel()
 	text := fmt.Sprint(model)
-	for _, name := range []string{"strings", "series", "point-sets", "distances", "", "precomputed"} {
+	for _, name := range []string{"strings", "series", "point-sets", "distances", "", "precomputed", "table"} {
 		if p, err := model.Predict(ctx, goldenRows(name)); err == nil {
 			text += fmt.Sprint(p, p.Scores())
 		}

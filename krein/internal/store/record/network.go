@@ -41,7 +41,7 @@ func (*Decoder) Activation(r Activation) activation.Func {
 // Arch is the structure of a network.
 type Arch struct {
 	Inputs int     `json:"inputs"`
-	Image  *[3]int `json:"image,omitempty"` // channels, height and width, if the inputs have positions; format 2
+	Image  *[3]int `json:"image,omitempty"` // channels, height and width, if the inputs have positions
 	Layers []Layer `json:"layers"`
 	Bias   bool    `json:"bias"`
 }
@@ -86,7 +86,6 @@ func (e *Encoder) Arch(a *neural.Arch) *Arch {
 	}
 	r := &Arch{Inputs: a.Inputs(), Layers: lists.Map(a.Layers, e.layer), Bias: a.Bias}
 	if a.Input.Positions() > 1 {
-		e.NeedVersion(2)
 		r.Image = &[3]int{a.Input.Channels, a.Input.Height, a.Input.Width}
 	}
 	return r
