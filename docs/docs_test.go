@@ -25,7 +25,7 @@ var public = []string{
 }
 
 // usual are the other imports that the manual's code may leave out.
-var usual = []string{"context", "errors", "fmt", "log", "math", "os", "slices", "gonum.org/v1/gonum/mat"}
+var usual = []string{"context", "errors", "fmt", "log", "math", "os", "slices", "time", "gonum.org/v1/gonum/mat"}
 
 // compiledPackages builds the library and returns an importer of what the compiler exported.
 func compiledPackages(t *testing.T, files *token.FileSet) types.Importer {
