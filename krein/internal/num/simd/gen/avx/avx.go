@@ -84,10 +84,13 @@ func Slot(name string) operand.Mem {
 }
 
 // Splat returns a vector with the float64 at m in every lane.
-func Splat(m operand.Mem) reg.VecVirtual { return Narrow.Splat(m) }
+func Splat(m operand.Mem) reg.VecVirtual { return Double.Splat(Narrow, m) }
 
-// Splat is the function Splat at this width.
-func (w Width) Splat(m operand.Mem) reg.VecVirtual { return Double.Splat(w, m) }
+// SplatArg is Splat for an argument.
+func SplatArg(name string) reg.VecVirtual { return Splat(Slot(name)) }
+
+// Zero returns a vector of zeros.
+func Zero() reg.VecVirtual { return Zeros(1)[0] }
 
 // Zeros returns n vectors of zeros.
 func Zeros(n int) []reg.VecVirtual { return Narrow.Zeros(n) }
@@ -125,10 +128,24 @@ func While(label string, count reg.Register, step int, body func()) {
 	build.Label(end)
 }
 
-// Sum leaves the sum of v's lanes in its first lane.
-func Sum(v reg.VecVirtual) {
-	high := build.XMM()
-	build.VEXTRACTF128(operand.U8(1), v, high)
-	build.VADDPD(high, v.AsX(), v.AsX())
-	build.VHADDPD(v.AsX(), v.AsX(), v.AsX())
+// Repeat runs body count times, at least once, and leaves count at 0.
+func Repeat(label string, count reg.Register, body func()) {
+	build.Label(label)
+	body()
+	build.DECQ(count)
+	build.JNZ(operand.LabelRef(label))
+}
+
+// CopyOf returns a new register with the pointer or integer in r.
+func CopyOf(r operand.Op) reg.Register {
+	copied := build.GP64()
+	build.MOVQ(r, copied)
+	return copied
+}
+
+// Apply returns a new vector with the result of an instruction. As in the assembler, that is b − a or ¬b ∧ a.
+func Apply(instruction func(...operand.Op), a, b operand.Op) reg.VecVirtual {
+	result := build.YMM()
+	instruction(a, b, result)
+	return result
 }

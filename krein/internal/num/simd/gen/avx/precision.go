@@ -14,7 +14,7 @@ type Precision struct {
 	Type, Suffix string
 
 	Broadcast, Move, Add, Mul, MulAdd, Max, Compare func(...operand.Op)
-	MaskMove                                        func(from, mask, to operand.Op)
+	MaskMove, AddPairs                              func(from, with, to operand.Op)
 }
 
 // The two precisions.
@@ -22,12 +22,12 @@ var (
 	Double = Precision{
 		8, "float64", "",
 		build.VBROADCASTSD, build.VMOVUPD, build.VADDPD, build.VMULPD, build.VFMADD231PD, build.VMAXPD, build.VCMPPD,
-		build.VMASKMOVPD,
+		build.VMASKMOVPD, build.VHADDPD,
 	}
 	Single = Precision{
 		4, "float32", "Single",
 		build.VBROADCASTSS, build.VMOVUPS, build.VADDPS, build.VMULPS, build.VFMADD231PS, build.VMAXPS, build.VCMPPS,
-		build.VMASKMOVPS,
+		build.VMASKMOVPS, build.VHADDPS,
 	}
 )
 
@@ -54,15 +54,12 @@ func (p Precision) Splat(w Width, m operand.Mem) reg.VecVirtual {
 	return v
 }
 
-// Sum is the function Sum in this precision.
+// Sum leaves the sum of v's lanes in its first lane.
 func (p Precision) Sum(v reg.VecVirtual) {
-	if p.Size == Double.Size {
-		Sum(v)
-		return
-	}
 	high := build.XMM()
 	build.VEXTRACTF128(operand.U8(1), v, high)
-	build.VADDPS(high, v.AsX(), v.AsX())
-	build.VHADDPS(v.AsX(), v.AsX(), v.AsX())
-	build.VHADDPS(v.AsX(), v.AsX(), v.AsX())
+	p.Add(high, v.AsX(), v.AsX())
+	for range 8 / p.Size {
+		p.AddPairs(v.AsX(), v.AsX(), v.AsX())
+	}
 }

@@ -20,7 +20,7 @@ func main() {
 func mapEntries(p avx.Precision, f func(x reg.VecVirtual, old operand.Mem)) {
 	dst, x := avx.Arg("dst"), avx.Arg("x")
 	p.Sweep(4, []reg.Register{dst, x}, func(i int) {
-		v, to := avx.Load(x, i), avx.At(dst, i*avx.Bytes)
+		v, to := avx.Load(x, i), avx.Vector(dst, i)
 		f(v, to)
 		build.VMOVUPD(v, to)
 	})
@@ -32,14 +32,14 @@ func atLeastZero(p avx.Precision, v, zero reg.VecVirtual) { p.Max(v, zero, v) }
 
 func rectify(p avx.Precision) {
 	p.Func("rectifyVector", "func(dst, x *T, n int)")
-	zero := avx.Zeros(1)[0]
+	zero := avx.Zero()
 	mapEntries(p, func(x reg.VecVirtual, _ operand.Mem) { atLeastZero(p, x, zero) })
 }
 
 func gate(p avx.Precision) {
 	const notLessOrEqual = 0x16
 	p.Func("gateVector", "func(dst, x *T, n int)")
-	zero := avx.Zeros(1)[0]
+	zero := avx.Zero()
 	mapEntries(p, func(x reg.VecVirtual, old operand.Mem) {
 		p.Compare(operand.U8(notLessOrEqual), zero, x, x)
 		build.VANDPD(old, x, x)
@@ -48,7 +48,7 @@ func gate(p avx.Precision) {
 
 func tanhChain() {
 	avx.Func("tanhChainVector", "func(dst, x *float64, n int, one float64)")
-	one := avx.Splat(avx.Slot("one"))
+	one := avx.SplatArg("one")
 	mapEntries(avx.Double, func(x reg.VecVirtual, old operand.Mem) {
 		build.VMULPD(x, x, x)
 		build.VSUBPD(x, one, x)
@@ -58,7 +58,7 @@ func tanhChain() {
 
 func affine() {
 	avx.Func("affineVector", "func(dst, x *float64, n int, scale, shift float64)")
-	scale, shift := avx.Splat(avx.Slot("scale")), avx.Splat(avx.Slot("shift"))
+	scale, shift := avx.SplatArg("scale"), avx.SplatArg("shift")
 	mapEntries(avx.Double, func(x reg.VecVirtual, _ operand.Mem) {
 		build.VMULPD(scale, x, x)
 		build.VADDPD(shift, x, x)
@@ -67,7 +67,7 @@ func affine() {
 
 func multiply() {
 	avx.Func("multiplyVector", "func(dst, x *float64, n int, scale float64)")
-	scale := avx.Splat(avx.Slot("scale"))
+	scale := avx.SplatArg("scale")
 	mapEntries(avx.Double, func(x reg.VecVirtual, old operand.Mem) {
 		build.VMULPD(old, x, x)
 		build.VMULPD(scale, x, x)
@@ -76,8 +76,8 @@ func multiply() {
 
 func distances() {
 	avx.Func("distancesVector", "func(dst, x *float64, n int, a, scale, two float64)")
-	a, scale, two, zero := avx.Splat(avx.Slot("a")), avx.Splat(avx.Slot("scale")), avx.Splat(avx.Slot("two")),
-		avx.Zeros(1)[0]
+	a, scale, two, zero := avx.SplatArg("a"), avx.SplatArg("scale"), avx.SplatArg("two"),
+		avx.Zero()
 	mapEntries(avx.Double, func(x reg.VecVirtual, old operand.Mem) {
 		build.VADDPD(a, x, x)
 		build.VFNMADD231PD(old, two, x)
@@ -97,14 +97,14 @@ func combine() {
 		build.SHLQ(operand.U8(rowShift), row)
 		build.ADDQ(panel, row)
 		for i, sum := range sums {
-			build.VFMADD231PD(avx.At(row, i*avx.Bytes), weight, sum)
+			build.VFMADD231PD(avx.Vector(row, i), weight, sum)
 		}
 		avx.Advance(4, index)
 		avx.Advance(8, weights)
 	})
 	dst := avx.Arg("dst")
 	for i, sum := range sums {
-		build.VMOVUPD(sum, avx.At(dst, i*avx.Bytes))
+		avx.Store(sum, dst, i)
 	}
 	avx.Return()
 }

@@ -30,12 +30,12 @@ func maxima(p avx.Precision) {
 			build.VBLENDVPS(wins, place, at, at)
 		})
 		build.VMOVUPS(top, avx.At(tops, 0))
+		var places reg.Register = at
 		if p.Size == avx.Double.Size {
-			build.VCVTPD2DQY(at, at.AsX())
-			build.VMOVUPS(at.AsX(), avx.At(argmax, 0))
-		} else {
-			build.VMOVUPS(at, avx.At(argmax, 0))
+			places = at.AsX()
+			build.VCVTPD2DQY(at, places)
 		}
+		build.VMOVUPS(places, avx.At(argmax, 0))
 		avx.Advance(avx.Bytes, tops)
 		avx.Advance(4*lanes, argmax, index)
 	})
@@ -44,8 +44,8 @@ func maxima(p avx.Precision) {
 
 // gather returns the entries of x at a vector of indices, and those indices in lanes as wide as the entries.
 func gather(p avx.Precision, x, indices reg.Register) (values, places reg.VecVirtual) {
-	values, places = avx.Zeros(1)[0], build.YMM()
-	all := avx.Zeros(1)[0]
+	values, places = avx.Zero(), build.YMM()
+	all := avx.Zero()
 	build.VPCMPEQD(all, all, all)
 	if p.Size == avx.Single.Size {
 		build.VMOVUPS(avx.At(indices, 0), places)

@@ -73,7 +73,7 @@ func broadcastConstants(step *formula.Step, w avx.Width, constants map[uint64]op
 	shared := map[uint64]reg.VecVirtual{}
 	for _, arg := range step.Args {
 		if w == avx.Wide && arg.Op == formula.Constant {
-			shared[arg.Bits] = w.Splat(constants[arg.Bits])
+			shared[arg.Bits] = avx.Double.Splat(w, constants[arg.Bits])
 		}
 	}
 	return shared

@@ -24,7 +24,7 @@ const (
 // values and vectors.
 func race(pointers []reg.Register, score func() reg.VecVirtual) {
 	valuesAt, vectorsAt := avx.Arg("values"), avx.Arg("vectors")
-	values, vectors, current, minusOne := avx.Load(valuesAt, 0), avx.Load(vectorsAt, 0), avx.Zeros(1)[0], build.YMM()
+	values, vectors, current, minusOne := avx.Load(valuesAt, 0), avx.Load(vectorsAt, 0), avx.Zero(), build.YMM()
 	build.VPCMPEQQ(current, current, minusOne)
 	avx.While("entries", avx.Arg("n"), avx.Lanes, func() {
 		candidates, wins := score(), build.YMM()
@@ -34,20 +34,20 @@ func race(pointers []reg.Register, score func() reg.VecVirtual) {
 		build.VPSUBQ(minusOne, current, current)
 		avx.Advance(avx.Bytes, pointers...)
 	})
-	build.VMOVUPD(values, avx.At(valuesAt, 0))
-	build.VMOVUPD(vectors, avx.At(vectorsAt, 0))
+	avx.Store(values, valuesAt, 0)
+	avx.Store(vectors, vectorsAt, 0)
 }
 
 func shiftAndPeak() {
 	avx.Func("shiftAndPeakVector", "func(gradient, a, b, mask *float64, n int, t float64, values *[4]float64, "+
 		"vectors *[4]int)")
-	g, a, b, mask, t := avx.Arg("gradient"), avx.Arg("a"), avx.Arg("b"), avx.Arg("mask"), avx.Splat(avx.Slot("t"))
+	g, a, b, mask, t := avx.Arg("gradient"), avx.Arg("a"), avx.Arg("b"), avx.Arg("mask"), avx.SplatArg("t")
 	race([]reg.Register{g, a, b, mask}, func() reg.VecVirtual {
 		v := avx.Load(a, 0)
 		build.VSUBPD(avx.At(b, 0), v, v)
 		build.VMULPD(t, v, v)
 		build.VADDPD(avx.At(g, 0), v, v)
-		build.VMOVUPD(v, avx.At(g, 0))
+		avx.Store(v, g, 0)
 		build.VADDPD(avx.At(mask, 0), v, v)
 		return v
 	})
@@ -59,7 +59,7 @@ func bestPartner() {
 		"func(gradient, mask, row, diagonal *float64, n int, top, self, floor float64, values *[4]float64, "+
 			"vectors *[4]int, slopes *[4]float64)")
 	g, mask, row, diagonal := avx.Arg("gradient"), avx.Arg("mask"), avx.Arg("row"), avx.Arg("diagonal")
-	top, self, floor := avx.Splat(avx.Slot("top")), avx.Splat(avx.Slot("self")), avx.Splat(avx.Slot("floor"))
+	top, self, floor := avx.SplatArg("top"), avx.SplatArg("self"), avx.SplatArg("floor")
 	zeros := avx.Zeros(2)
 	zero, steepest := zeros[0], zeros[1]
 	race([]reg.Register{g, mask, row, diagonal}, func() reg.VecVirtual {
@@ -77,6 +77,6 @@ func bestPartner() {
 		build.VANDPD(rises, slope, slope)
 		return slope
 	})
-	build.VMOVUPD(steepest, avx.At(avx.Arg("slopes"), 0))
+	avx.Store(steepest, avx.Arg("slopes"), 0)
 	avx.Return()
 }

@@ -23,15 +23,19 @@ func main() {
 }
 
 func tiles(p avx.Precision) {
+	emit := func(width avx.Width, rows, vectors int, masked bool) {
+		tile{Precision: p, width: width, rows: rows, vectors: vectors, masked: masked}.emit()
+	}
+	const whole, masked = false, true
 	for rows := 1; rows <= tileRows; rows++ {
-		tile{Precision: p, width: avx.Narrow, rows: rows, vectors: 2}.emit()
-		tile{Precision: p, width: avx.Narrow, rows: rows, vectors: 2, masked: true}.emit()
-		tile{Precision: p, width: avx.Narrow, rows: rows, vectors: 1, masked: true}.emit()
+		emit(avx.Narrow, rows, 2, whole)
+		emit(avx.Narrow, rows, 2, masked)
+		emit(avx.Narrow, rows, 1, masked)
 	}
 	// One or two rows need several panels at once to keep eight sums in flight.
-	tile{Precision: p, width: avx.Narrow, rows: 1, vectors: 8}.emit()
-	tile{Precision: p, width: avx.Narrow, rows: 2, vectors: 4}.emit()
-	tile{Precision: p, width: avx.Wide, rows: tileRows, vectors: 4}.emit()
+	emit(avx.Narrow, 1, 8, whole)
+	emit(avx.Narrow, 2, 4, whole)
+	emit(avx.Wide, tileRows, 4, whole)
 }
 
 // A tile is the part of C that is held in registers. If masked, its last vector is cut short.
@@ -63,17 +67,16 @@ func (t tile) emit() {
 	}
 	build.Label("down")
 	b, c, across := avx.Arg("b"), avx.Arg("c"), avx.Arg("across")
-	build.Label("across")
-	t.prefetch(c, across)
-	t.sums = t.width.Zeros(t.rows * t.vectors)
-	t.accumulate(b)
-	t.store(c)
-	for range t.panels() {
-		build.ADDQ(avx.Slot("bPanel"), b)
-	}
-	avx.Advance(t.rowBytes(), c)
-	build.DECQ(across)
-	build.JNZ(operand.LabelRef("across"))
+	avx.Repeat("across", across, func() {
+		t.prefetch(c, across)
+		t.sums = t.width.Zeros(t.rows * t.vectors)
+		t.accumulate(b)
+		t.store(c)
+		for range t.panels() {
+			build.ADDQ(avx.Slot("bPanel"), b)
+		}
+		avx.Advance(t.rowBytes(), c)
+	})
 
 	for _, pointer := range []string{"a", "c"} {
 		step := avx.Arg(pointer + "Row")
@@ -154,8 +157,7 @@ func (t tile) load(m operand.Mem, vector int) reg.VecVirtual {
 // accumulate adds the k terms of every sum, in order.
 func (t tile) accumulate(panel reg.Register) {
 	a := newStrided(avx.Arg("a"), avx.Arg("aRow"), t.rows)
-	first := build.GP64()
-	build.MOVQ(panel, first)
+	first := avx.CopyOf(panel)
 	b := strided{bases: []reg.Register{first}}
 	if t.panels() > 1 {
 		b = newStrided(first, avx.Arg("bPanel"), t.panels())
@@ -184,19 +186,13 @@ func (t tile) accumulate(panel reg.Register) {
 }
 
 func (t tile) term(a, b strided) {
-	place := func(j int) operand.Mem { return b.at(j*t.width.Bytes()/panelBytes, j*t.width.Bytes()%panelBytes) }
-	if t.vectors > 2 && t.width == avx.Narrow { // no registers are left for a row of B
-		for i := range t.rows {
-			x := t.Splat(t.width, a.at(i, 0))
-			for j := range t.vectors {
-				t.MulAdd(place(j), x, t.sums[i*t.vectors+j])
-			}
-		}
-		return
-	}
-	row := make([]reg.VecVirtual, t.vectors)
+	row := make([]operand.Op, t.vectors)
 	for j := range row {
-		row[j] = t.load(place(j), j)
+		place := b.at(j*t.width.Bytes()/panelBytes, j*t.width.Bytes()%panelBytes)
+		row[j] = place
+		if t.vectors <= 2 || t.width == avx.Wide { // otherwise no registers are left for a row of B
+			row[j] = t.load(place, j)
+		}
 	}
 	for i := range t.rows {
 		x := t.Splat(t.width, a.at(i, 0))
@@ -237,9 +233,7 @@ func copyPanel() {
 	dst, src, srcRow, k := avx.Arg("dst"), avx.Arg("src"), avx.Arg("srcRow"), avx.Arg("k")
 	avx.While("rows", k, 1, func() {
 		for j := range 2 {
-			v := build.YMM()
-			build.VMOVUPD(avx.At(src, j*avx.Bytes), v)
-			build.VMOVUPD(v, avx.At(dst, j*avx.Bytes))
+			avx.Store(avx.Load(src, j), dst, j)
 		}
 		build.ADDQ(srcRow, src)
 		avx.Advance(panelBytes, dst)

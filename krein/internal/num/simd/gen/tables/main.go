@@ -13,27 +13,6 @@ import (
 
 func main() { avx.Generate("tables", editBlock, shorts.align, floats.align, warpRow, nearestRow) }
 
-// repeat runs body count times, and leaves count at 0.
-func repeat(label string, count reg.Register, body func()) {
-	build.Label(label)
-	body()
-	build.DECQ(count)
-	build.JNZ(operand.LabelRef(label))
-}
-
-func copyOf(r reg.Register) reg.Register {
-	copied := build.GP64()
-	build.MOVQ(r, copied)
-	return copied
-}
-
-// apply returns a new vector with the result of an instruction. As in the assembler, that is b − a or ¬b ∧ a.
-func apply(instruction func(...operand.Op), a, b operand.Op) reg.VecVirtual {
-	result := build.YMM()
-	instruction(a, b, result)
-	return result
-}
-
 // nextLetter returns the address of the next letter's entry in a table.
 func nextLetter(text, table reg.Register, entryBytes operand.Op) reg.Register {
 	entry := build.GP64()
@@ -48,8 +27,7 @@ func editBlock() {
 	avx.Func("editBlockVector",
 		"func(rises, falls, matches *uint64, text *int32, n int, carries *uint8, spread *uint64)")
 	matches, text, carries, spread := avx.Arg("matches"), avx.Arg("text"), avx.Arg("carries"), avx.Arg("spread")
-	entryBytes := build.GP64()
-	build.MOVQ(operand.U32(2*avx.Bytes), entryBytes)
+	entryBytes := avx.CopyOf(operand.U32(2 * avx.Bytes))
 	ones, pv, mv := build.YMM(), avx.Zeros(2), avx.Zeros(2)
 	build.VPCMPEQQ(mv[0], mv[0], ones)
 	build.VMOVDQA(ones, pv[0])
@@ -70,7 +48,7 @@ func editBlock() {
 			build.MOVB(top.As8L(), avx.At(carries, offset))
 		}
 	}
-	repeat("letters", avx.Arg("n"), func() {
+	avx.Repeat("letters", avx.Arg("n"), func() {
 		entry := nextLetter(text, matches, entryBytes)
 		for half := range 2 {
 			plusIn, plusOut := exchange(half)
@@ -128,14 +106,14 @@ func (a arithmetic) align() {
 	for i, v := range []reg.VecVirtual{open, extend, floor, corner} {
 		a.broadcast(avx.At(constants, i*a.size), v)
 	}
-	entryBytes := copyOf(width)
+	entryBytes := avx.CopyOf(width)
 	build.SHLQ(operand.U8(5), entryBytes)
-	repeat("letters", avx.Arg("n"), func() {
-		scores, column := nextLetter(text, profile, entryBytes), copyOf(columns)
+	avx.Repeat("letters", avx.Arg("n"), func() {
+		scores, column := nextLetter(text, profile, entryBytes), avx.CopyOf(columns)
 		diagonal, score, gapRight := build.YMM(), build.YMM(), avx.Load(sides, 1)
 		build.VMOVUPD(corner, diagonal)
 		build.VMOVUPD(avx.At(sides, 0), corner)
-		repeat("cells", copyOf(width), func() {
+		avx.Repeat("cells", avx.CopyOf(width), func() {
 			gapDown := avx.Load(column, 1)
 			a.add(avx.At(scores, 0), diagonal, score)
 			build.VMOVUPD(avx.At(column, 0), diagonal)
@@ -143,20 +121,20 @@ func (a arithmetic) align() {
 			a.max(floor, score, score)
 			a.max(gapRight, score, score) // last, since it alone waits for the cell before
 			a.max(score, best, best)
-			build.VMOVUPD(score, avx.At(column, 0))
-			opened := apply(a.sub, open, score)
+			avx.Store(score, column, 0)
+			opened := avx.Apply(a.sub, open, score)
 			for _, gap := range []reg.VecVirtual{gapRight, gapDown} {
 				a.sub(extend, gap, gap)
 				a.max(opened, gap, gap)
 			}
-			build.VMOVUPD(gapDown, avx.At(column, avx.Bytes))
+			avx.Store(gapDown, column, 1)
 			avx.Advance(avx.Bytes, scores)
 			avx.Advance(2*avx.Bytes, column)
 		})
 		store([]reg.VecVirtual{score, gapRight}, sides)
 		avx.Advance(2*avx.Bytes, sides)
 	})
-	build.VMOVUPD(best, avx.At(bestAt, 0))
+	avx.Store(best, bestAt, 0)
 	avx.Return()
 }
 
@@ -176,17 +154,17 @@ func loadPoints(at reg.Register) []reg.VecVirtual {
 
 func store(vectors []reg.VecVirtual, at reg.Register) {
 	for i, v := range vectors {
-		build.VMOVUPD(v, avx.At(at, i*avx.Bytes))
+		avx.Store(v, at, i)
 	}
 }
 
 // addSquares adds the squared distances between x and the next point of z to sums.
 func addSquares(sums []reg.VecVirtual, z, x, dimensions reg.Register) {
-	coordinate := copyOf(x)
-	repeat("coordinates", copyOf(dimensions), func() {
+	coordinate := avx.CopyOf(x)
+	avx.Repeat("coordinates", avx.CopyOf(dimensions), func() {
 		v := avx.Splat(avx.At(coordinate, 0))
 		for i, sum := range sums {
-			d := apply(build.VSUBPD, avx.At(z, i*avx.Bytes), v)
+			d := avx.Apply(build.VSUBPD, avx.Vector(z, i), v)
 			build.VMULPD(d, d, d)
 			build.VADDPD(d, sum, sum)
 		}
@@ -200,16 +178,16 @@ func warpRow() {
 	costs, barriers, z, x := avx.Arg("costs"), avx.Arg("barriers"), avx.Arg("z"), avx.Arg("x")
 	channels, corner, left := avx.Arg("channels"), loadPoints(costs), make([]reg.VecVirtual, pointVectors)
 	for i := range left {
-		left[i] = avx.Splat(avx.Slot("infinity"))
+		left[i] = avx.SplatArg("infinity")
 	}
 	store(left, costs)
-	repeat("cells", avx.Arg("n"), func() {
+	avx.Repeat("cells", avx.Arg("n"), func() {
 		sums := loadPoints(barriers)
 		avx.Advance(pointBytes, costs, barriers)
 		addSquares(sums, z, x, channels)
 		for i, sum := range sums {
-			above := avx.At(costs, i*avx.Bytes)
-			least := apply(build.VMINPD, above, corner[i])
+			above := avx.Vector(costs, i)
+			least := avx.Apply(build.VMINPD, above, corner[i])
 			build.VMOVUPD(above, corner[i])
 			build.VMINPD(least, left[i], left[i])
 			build.VADDPD(sum, left[i], left[i])
@@ -223,12 +201,12 @@ func nearestRow() {
 	avx.Func("nearestRowVector", "func(least, nearest, z, x *float64, n, dimensions int)")
 	leastAt, nearest, z, x := avx.Arg("least"), avx.Arg("nearest"), avx.Arg("z"), avx.Arg("x")
 	dimensions, least := avx.Arg("dimensions"), loadPoints(leastAt)
-	repeat("points", avx.Arg("n"), func() {
+	avx.Repeat("points", avx.Arg("n"), func() {
 		sums := avx.Zeros(pointVectors)
 		addSquares(sums, z, x, dimensions)
 		for i, sum := range sums {
 			build.VMINPD(sum, least[i], least[i])
-			build.VMINPD(avx.At(nearest, i*avx.Bytes), sum, sum)
+			build.VMINPD(avx.Vector(nearest, i), sum, sum)
 		}
 		store(sums, nearest)
 		avx.Advance(pointBytes, nearest)

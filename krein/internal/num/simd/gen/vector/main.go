@@ -15,7 +15,7 @@ func dot(p avx.Precision) {
 	p.Func("dotVector", "func(x, y *T, n int) T")
 	x, y, sums := avx.Arg("x"), avx.Arg("y"), avx.Zeros(4)
 	p.Sweep(len(sums), []reg.Register{x, y}, func(i int) {
-		p.MulAdd(avx.At(y, i*avx.Bytes), avx.Load(x, i), sums[i])
+		p.MulAdd(avx.Vector(y, i), avx.Load(x, i), sums[i])
 	})
 	p.Add(sums[1], sums[0], sums[0])
 	p.Add(sums[3], sums[2], sums[2])
@@ -31,8 +31,8 @@ func axpy(p avx.Precision) {
 	a, x, y := p.Splat(avx.Narrow, avx.Slot("a")), avx.Arg("x"), avx.Arg("y")
 	p.Sweep(4, []reg.Register{x, y}, func(i int) {
 		v := avx.Load(y, i)
-		p.MulAdd(avx.At(x, i*avx.Bytes), a, v)
-		build.VMOVUPD(v, avx.At(y, i*avx.Bytes))
+		p.MulAdd(avx.Vector(x, i), a, v)
+		avx.Store(v, y, i)
 	})
 	avx.Return()
 }
@@ -40,11 +40,7 @@ func axpy(p avx.Precision) {
 func scale(p avx.Precision) {
 	p.Func("scaleVector", "func(a T, x, y *T, n int)")
 	a, x, y := p.Splat(avx.Narrow, avx.Slot("a")), avx.Arg("x"), avx.Arg("y")
-	p.Sweep(4, []reg.Register{x, y}, func(i int) {
-		v := build.YMM()
-		p.Mul(avx.At(x, i*avx.Bytes), a, v)
-		build.VMOVUPD(v, avx.At(y, i*avx.Bytes))
-	})
+	p.Sweep(4, []reg.Register{x, y}, func(i int) { avx.Store(avx.Apply(p.Mul, avx.Vector(x, i), a), y, i) })
 	avx.Return()
 }
 
@@ -57,18 +53,19 @@ func symmetricRows() {
 		rows = append(rows, build.GP64())
 		build.LEAQ(operand.Mem{Base: rows[r], Index: aRow, Scale: 1}, rows[r+1])
 	}
-	avx.Sweep(2, append([]reg.Register{x, y}, rows...), func(i int) {
+	avx.Double.Sweep(2, append([]reg.Register{x, y}, rows...), func(i int) {
 		xs, ys := avx.Load(x, i), avx.Load(y, i)
 		for r, row := range rows {
 			entries := avx.Load(row, i)
 			build.VFMADD231PD(entries, xs, dots[r])
-			build.VFMADD231PD(entries, avx.Splat(avx.At(from, 8*r)), ys) // no registers are left to hold the weights
+			build.VFMADD231PD(entries, avx.Splat(avx.At(from, 8*r)), ys)
 		}
-		build.VMOVUPD(ys, avx.At(y, i*avx.Bytes))
+		avx.Store(ys, y, i)
 	})
+
 	to := avx.Arg("dots")
 	for r, dot := range dots {
-		avx.Sum(dot)
+		avx.Double.Sum(dot)
 		build.VMOVSD(dot.AsX(), avx.At(to, 8*r))
 	}
 	avx.Return()
