@@ -28,8 +28,8 @@ const defaultMegabytes = 2000
 // Only files with these names are ever deleted, whatever else the folder holds.
 var (
 	entryName = regexp.MustCompile(`^[0-9a-f]{64}\.krein$`)
-	// partialName matches an entry still being written, as renameio and as the first release name it.
-	partialName = regexp.MustCompile(`^\.([0-9a-f]{64}\.krein\d+|[A-Z2-7]{26}\.partial)$`)
+	// partialName matches an entry still being written, as package atomicfile names it.
+	partialName = regexp.MustCompile(`^\.[A-Z2-7]{26}\.partial$`)
 )
 
 // Store is a cache folder with its limit in bytes.
