@@ -103,7 +103,7 @@ func (p *Projection) coordinates(ctx context.Context, data *Data) (linalg.Matrix
 	if err := limit.Check(ctx, bytes, "the matrix of coordinates", "take fewer rows at a time"); err != nil {
 		return linalg.Matrix{}, err
 	}
-	return p.r.Basis.Expand(ctx, &data.s, p.r.Coefficients, p.r.Intercepts)
+	return p.r.Basis.Expansion(p.r.Coefficients, p.r.Intercepts, 0).Evaluate(ctx, &data.s)
 }
 
 // Name returns a short title.

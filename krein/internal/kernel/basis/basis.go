@@ -160,21 +160,6 @@ func (b Basis) EachBlock(ctx context.Context, data *dataset.Set, f func(from int
 	})
 }
 
-// Expand returns Σⱼ coefficients(c, j)·K(xᵢ, zⱼ) + intercepts[c] in row i, column c. Intercepts may be nil.
-func (b Basis) Expand(
-	ctx context.Context, data *dataset.Set, coefficients linalg.Matrix, intercepts []float64,
-) (linalg.Matrix, error) {
-	sums := linalg.New(data.Len(), coefficients.Rows)
-	return sums, b.EachBlock(ctx, data, func(from int, block linalg.Matrix) error {
-		part := sums.RowRange(from, from+block.Rows)
-		for i := range part.Rows {
-			copy(part.Row(i), intercepts)
-		}
-		linalg.MulSerial(part, 1, block, linalg.NoTrans, coefficients, linalg.Trans, 1)
-		return nil
-	})
-}
-
 // Validate returns an error if a loaded basis is inconsistent.
 func (b Basis) Validate() error {
 	err := b.Kernel.Check()

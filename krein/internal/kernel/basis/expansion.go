@@ -40,11 +40,13 @@ func NewExpansion(
 	kernel gram.Kernel, train *dataset.Set, members []int, coefficients linalg.Matrix, biases []float64,
 ) Expansion {
 	used := UsedColumns(coefficients)
-	return Expansion{
-		Basis:  New(kernel, train, lists.Pick(members, used)),
-		Bands:  []Band{{lists.Span(0, coefficients.Rows), coefficients.Take(nil, used)}},
-		Biases: biases, TrainingRows: train.Len(),
-	}
+	return New(kernel, train, lists.Pick(members, used)).Expansion(coefficients.Take(nil, used), biases, train.Len())
+}
+
+// Expansion returns a function for each row of coefficients, which have a column for each function of the basis.
+// The number of training rows matters only to Coefficients and Validate.
+func (b Basis) Expansion(coefficients linalg.Matrix, biases []float64, trainingRows int) Expansion {
+	return Expansion{b, []Band{{lists.Span(0, coefficients.Rows), coefficients}}, biases, trainingRows}
 }
 
 // UsedColumns lists the columns of m that are not all zero.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
-	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 )
 
 // arch returns the architecture that the kernel comes from, or nil.
@@ -27,18 +26,6 @@ func (k Kernel) Inputs() int {
 		}
 	}
 	return 0
-}
-
-// customActivation returns the name of a user's activation in the kernel's own network, if there is one.
-func (k Kernel) customActivation() (name string, found bool) {
-	if a := k.arch(); a != nil {
-		for _, f := range a.Activations() {
-			if f.Kind == activation.Custom {
-				return f.Name, true
-			}
-		}
-	}
-	return "", false
 }
 
 // validateArch returns an error unless k has a valid architecture.

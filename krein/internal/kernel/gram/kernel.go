@@ -9,6 +9,7 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
+	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/pairwise"
 )
 
@@ -111,7 +112,13 @@ func (k Kernel) Closure() (name string, found bool) {
 	if k.F != nil || k.Func != nil {
 		return k.Name, true
 	}
-	name, found = k.customActivation()
+	if a := k.arch(); a != nil {
+		for _, f := range a.Activations() {
+			if f.Kind == activation.Custom {
+				return f.Name, true
+			}
+		}
+	}
 	for i := 0; !found && i < len(k.Parts); i++ {
 		name, found = k.Parts[i].Closure()
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
-	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/basis"
 	"github.com/kreinlab/kreinlab/krein/internal/kernel/gram"
@@ -83,10 +82,7 @@ func Fit(ctx context.Context, o Options, data *dataset.Set) (*Model, error) {
 		}
 	}
 	m.Mean.Method, m.Mean.Outputs = ridge.Ridge, data.Outputs
-	m.Mean.Expansion = basis.Expansion{
-		Basis: basis.New(o.Kernel, data, members), Biases: means, TrainingRows: data.Len(),
-		Bands: []basis.Band{{Outputs: lists.Span(0, y.Rows), Coefficients: coefficients}},
-	}
+	m.Mean.Expansion = basis.New(o.Kernel, data, members).Expansion(coefficients, means, data.Len())
 	m.Mean.Saturation, err = gram.TrainingSaturation(ctx, o.Kernel, data)
 	if err != nil {
 		return nil, err

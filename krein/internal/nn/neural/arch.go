@@ -51,10 +51,7 @@ type Stage struct {
 	from, to int // the layer's share of the network's weight matrices
 }
 
-// own returns the stage's share of a network's matrices, or nil for nil.
-func (s Stage) own(all []Weights) []Weights { return share(&s, all) }
-
-// share is Stage.own in either precision.
+// share returns a stage's share of a network's matrices, or nil for nil.
 func share[T linalg.Float](s *Stage, all []WeightsOf[T]) []WeightsOf[T] {
 	if all == nil {
 		return nil

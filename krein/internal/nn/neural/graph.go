@@ -110,7 +110,7 @@ func (a Arch) Unfold(g *Graph, units []int, w []Weights) (_ []int, err error) {
 				q, stage.Layer)
 		}
 		before := len(g.Blocks)
-		if units, err = unfolder.Unfold(g, stage.Site, units, stage.own(w)); err != nil {
+		if units, err = unfolder.Unfold(g, stage.Site, units, share(&stage, w)); err != nil {
 			return nil, fmt.Errorf("layer %d: %w", q, err)
 		}
 		for b := before; b < len(g.Blocks); b++ {

@@ -25,7 +25,7 @@ func (n *Net) jacobians(count int) []Jacobian {
 	outputs := n.Outputs()
 	for _, stage := range n.Stages() {
 		_, dense := stage.Layer.(Dense)
-		for _, w := range stage.own(n.Weights) {
+		for _, w := range share(&stage, n.Weights) {
 			j := Jacobian{Layout: w.Layout, Factored: dense, Biases: linalg.New(count, outputs*w.Units)}
 			if dense {
 				j.Inputs = linalg.New(count, w.FanIn)
@@ -65,7 +65,7 @@ func (n *Net) Jacobians(ctx context.Context, x rows.Set) ([]Jacobian, error) {
 			}
 			t.Backward(linalg.Matrix{}, n.Weights, nil)
 			for _, s := range t.steps {
-				recordStep(t, s, s.own(n.Weights), all[s.from:s.to], from, output)
+				recordStep(t, s, n.Weights[s.from:s.to], all[s.from:s.to], from, output)
 			}
 		}
 	})

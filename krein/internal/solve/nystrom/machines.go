@@ -58,7 +58,7 @@ func (m *Map) diagonal(p Penalty, weights []float64) []float64 {
 // factorise overwrites a with the Cholesky factor of a + diagonal.
 func factorise(ctx context.Context, a linalg.Matrix, diagonal []float64) error {
 	for i, v := range diagonal {
-		a.Set(i, i, a.At(i, i)+v)
+		a.Row(i)[i] += v
 	}
 	err := linalg.Cholesky(ctx, a)
 	if errors.Is(err, fault.ErrSingular) {

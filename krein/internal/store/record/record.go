@@ -16,7 +16,7 @@ import (
 type Encoder struct {
 	version int
 	needs   dataset.Needs
-	err     error
+	failure
 }
 
 // NeedVersion says that readers of formats before the given one cannot use the record being written.
@@ -28,22 +28,19 @@ func (e *Encoder) Version() int { return max(1, e.version) }
 // Needs returns what the values so far say of the data that they take.
 func (e *Encoder) Needs() dataset.Needs { return e.needs }
 
-// Fail notes why a value cannot be saved. It ignores nil.
-func (e *Encoder) Fail(err error) { e.err = cmp.Or(e.err, err) }
-
-// Err returns the first failure. The records are not to be written if there is one.
-func (e *Encoder) Err() error { return e.err }
-
 func (e *Encoder) refuseFunction(name string) {
 	e.Fail(fmt.Errorf("the model is built on the function %q, and a file cannot hold code: "+
 		"use a built-in kernel or activation, or fit it again in each program", name))
 }
 
 // Decoder converts records, in which nothing is trusted, to validated working values. Its zero value is ready to use.
-type Decoder struct{ err error }
+type Decoder struct{ failure }
 
-// Fail notes why a record is inconsistent. It ignores nil.
-func (d *Decoder) Fail(err error) { d.err = cmp.Or(d.err, err) }
+// failure keeps the first error of a conversion.
+type failure struct{ err error }
 
-// Err returns the first failure. The values are not to be used if there is one.
-func (d *Decoder) Err() error { return d.err }
+// Fail notes why a value cannot be saved, or why a record is inconsistent. It ignores nil.
+func (f *failure) Fail(err error) { f.err = cmp.Or(f.err, err) }
+
+// Err returns the first failure. The results are not to be used if there is one.
+func (f *failure) Err() error { return f.err }
