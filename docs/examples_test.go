@@ -22,6 +22,15 @@ var writeOutputs = flag.Bool("outputs", false, "write what the examples print in
 // one that shows no output is compiled but not run.
 var example = regexp.MustCompile("(?m)^```go\n((?:(?:[^`\n].*)?\n)*)```\n\n```text\n((?:(?:[^`\n].*)?\n)*)```$")
 
+// roundingNoise matches the parts of an output that a change of rounding can move: a solver's number of steps, and
+// numbers below 1e-9.
+var roundingNoise = regexp.MustCompile(`rows, after [\d,]+ steps|-?[\d.]+e-[1-9]\d+`)
+
+// sameOutput reports whether two outputs agree apart from their roundingNoise.
+func sameOutput(a, b string) bool {
+	return roundingNoise.ReplaceAllString(a, "") == roundingNoise.ReplaceAllString(b, "")
+}
+
 // endOfExample is printed after each example, to tell their outputs apart.
 const endOfExample = "\f"
 
@@ -126,8 +135,8 @@ func TestExamplesPrintWhatThePagesShow(t *testing.T) {
 				start, end := at[4], at[5]
 				current += page[copied:start] + outputs[i]
 				copied = end
-				// The pages show the digits of x86-64. Other processors round differently.
-				if page[start:end] != outputs[i] && runtime.GOARCH == "amd64" && !*writeOutputs {
+				// The pages show the digits of x86-64. Elsewhere, long training can magnify other rounding.
+				if !sameOutput(page[start:end], outputs[i]) && runtime.GOARCH == "amd64" && !*writeOutputs {
 					t.Errorf("the page shows\n%sbut the example prints\n%srun go test ./docs -outputs if that is right",
 						page[start:end], outputs[i])
 				}
