@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -95,6 +96,15 @@ func (s sampleKind) drawings(t *testing.T, vectors *krein.Data) []drawing {
 	flat := krein.Must(krein.Flatten(krein.Must(arch.Sample(0.1, 0.1, 1))).Degree(2).Build(ctx))
 	machine := krein.Must(krein.Unroll(arch.Trainer(krein.LogisticLoss()).Steps(5)).Fit(ctx, vectors))
 
+	importances, err := krein.PermutationImportance(ridge).Run(ctx, data)
+	importance := Importances(importances)
+	importance.err = cmp.Or(err, importance.err) // the reason comes before there is anything to draw
+	band := Uncertainty(data, ridge, 0, 1)
+	if data.HasFeatures() || data.IsRaw() {
+		process := krein.Chain(s.steps, krein.GaussianProcess(krein.RBF(1)).Noise(0.1))
+		band = Uncertainty(data.Columns(0), krein.Must(process.Fit(ctx, data.Columns(0))), 0, 1)
+	}
+
 	unless := func(fits bool, pattern string) string {
 		if fits {
 			return ""
@@ -115,7 +125,8 @@ func (s sampleKind) drawings(t *testing.T, vectors *krein.Data) []drawing {
 		{"PrecisionRecall", PrecisionRecall(data, "0", model, Predicted("out of fold", heldOut)), ""},
 		{"Calibration", Calibration(data, "", model), ""},
 		{"PredictedVsObserved", PredictedVsObserved(data, ridge), ""},
-		{"Uncertainty", Uncertainty(data, ridge, 0, 1), "one feature, and the data has [04]:"},
+		{"Uncertainty", band, unless(noPlane == "", "one feature, and the data has 0")},
+		{"Importances", importance, unless(noPlane == "", "no features to shuffle")},
 		{"Search", Search(model.Model().Model().Model().Grid()), ""},
 		{"LearningCurve", LearningCurve(curve), ""},
 		{"StrongestTerms", StrongestTerms(flat, data, 3), notVectors},
