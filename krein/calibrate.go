@@ -141,8 +141,8 @@ func (c *Calibrated[M]) Predict(ctx context.Context, data *Data) (*Prediction, e
 	if c == nil || c.sigmoids == nil {
 		return nil, errUnfitted
 	}
-	inner, err := c.model.Predict(ctx, data)
-	if err = cmp.Or(err, inner.checkAgainst(data)); err != nil {
+	inner, err := predictWith(ctx, c.model, data)
+	if err != nil {
 		return nil, err
 	}
 	if inner.p.Classes.Values == nil || inner.p.Scores.Cols != len(c.sigmoids) {

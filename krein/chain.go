@@ -152,8 +152,8 @@ func (c *Chained[M]) Predict(ctx context.Context, data *Data) (*Prediction, erro
 	if err != nil {
 		return nil, err
 	}
-	inner, err := c.model.Predict(ctx, prepared)
-	if err = cmp.Or(err, inner.checkAgainst(data)); err != nil {
+	inner, err := predictWith(ctx, c.model, prepared)
+	if err != nil {
 		return nil, err
 	}
 	p := *inner // a user's model knows nothing of ids

@@ -1,7 +1,6 @@
 package krein
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +60,8 @@ func (d *Distilled[M]) Predict(ctx context.Context, data *Data) (*Prediction, er
 	}
 	var columns []float64
 	for _, machine := range d.machines {
-		p, err := machine.Predict(ctx, data)
-		if err := cmp.Or(err, p.checkAgainst(data)); err != nil {
+		p, err := predictWith(ctx, machine, data)
+		if err != nil {
 			return nil, err
 		}
 		if p.p.Classes.Values != nil || p.p.Meaning != predict.Labels || p.p.Scores.Cols > max(1, p.p.Outputs.Count) {

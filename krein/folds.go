@@ -108,8 +108,8 @@ func fitAndPredict[M Model](
 		return predictions, cmp.Or(unconverged, errNoResult)
 	}
 	for k, test := range tests {
-		p, err := model.Predict(ctx, test)
-		if err = cmp.Or(err, p.checkAgainst(test)); err != nil {
+		p, err := predictWith(ctx, model, test)
+		if err != nil {
 			clear(predictions)
 			return predictions, err
 		}

@@ -62,8 +62,8 @@ func (r ImportanceRecipe) Run(ctx context.Context, data *Data) (*Importances, er
 		kind, _ := data.s.Samples.Kind()
 		return nil, fmt.Errorf("the data holds %s, so there are no features to shuffle: give it a table", kind)
 	}
-	unshuffled, err := r.model.Predict(ctx, data)
-	if err = cmp.Or(err, unshuffled.checkAgainst(data)); err != nil {
+	unshuffled, err := predictWith(ctx, r.model, data)
+	if err != nil {
 		return nil, err
 	}
 	result := &Importances{metric: r.metric.orDefaultFor(unshuffled, data)}

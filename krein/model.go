@@ -1,6 +1,7 @@
 package krein
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,6 +67,12 @@ func asPrediction(p *predict.Prediction, err error) (*Prediction, error) {
 		return nil, err
 	}
 	return &Prediction{*p}, nil
+}
+
+// predictWith asks a model that may be a user's, and so may return neither a prediction nor an error.
+func predictWith(ctx context.Context, model Model, data *Data) (*Prediction, error) {
+	p, err := model.Predict(ctx, data)
+	return p, cmp.Or(err, p.checkAgainst(data))
 }
 
 // checkAgainst reports a prediction or data that is not there to be compared.

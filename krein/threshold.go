@@ -187,8 +187,8 @@ func (t *Thresholded[M]) Predict(ctx context.Context, data *Data) (*Prediction, 
 	if t == nil || t.classes == nil {
 		return nil, errUnfitted
 	}
-	inner, err := t.model.Predict(ctx, data)
-	if err = cmp.Or(err, inner.checkAgainst(data)); err != nil {
+	inner, err := predictWith(ctx, t.model, data)
+	if err != nil {
 		return nil, err
 	}
 	return decideAt(t.cut, inner, data)
