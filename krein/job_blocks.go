@@ -15,7 +15,7 @@ import (
 func inBlocks(ctx context.Context, k *gram.Kernel, rows, cols *Data) (_ context.Context, err error) {
 	d := delegateOf(ctx)
 	if d == nil || rows.Err() != nil || cols.Err() != nil || k.Kind == gram.Precomputed {
-		return ctx, nil
+		return ctx, nil //nolint:nilerr // the caller reports bad data
 	}
 	ctx, *k, err = d.inBlocks(ctx, *k, rows.Len(), cols.Len())
 	return ctx, err

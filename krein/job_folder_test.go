@@ -189,6 +189,8 @@ func TestAnInnerSearchIsKeptToo(t *testing.T) {
 
 type ownLearner struct{ krein.SVMRecipe }
 
+func watchNothing(int, *krein.Network) error { return nil }
+
 // refusedWork runs, by the name that its refusal must give, work that holds a user's code.
 func refusedWork(ctx context.Context) map[string]error {
 	data := krein.Moons(30, 0.3, 1)
@@ -201,13 +203,17 @@ func refusedWork(ctx context.Context) map[string]error {
 	step := krein.StepFunc("as is", func(d *krein.Data) (*krein.Data, error) { return d, nil })
 	metric := krein.MetricFunc("luck", func(*krein.Prediction, *krein.Data) (float64, error) { return 1, nil })
 	svc := krein.SVC(krein.Linear())
+	chain := krein.Chain(krein.Steps(step), svc)
+	watched := krein.Inputs(2).Dense(1, krein.Tanh()).Trainer(krein.SquaredLoss()).Watch(1, watchNothing)
 	return map[string]error{
-		`function "first"`:             failure(krein.Search(kernels, krein.SVC).Fit(ctx, data)),
-		`function "gap"`:               failure(gap.Matrix(ctx, values, values)),
-		`function "sine"`:              failure(krein.CrossValidate(sine).Run(ctx, data)),
-		`function "as is"`:             failure(krein.LearningCurve(krein.Chain(krein.Steps(step), svc)).Run(ctx, data)),
-		`function "luck"`:              failure(krein.CrossValidate(searchOverC(1).Metric(metric)).Run(ctx, data)),
-		`type "krein_test.ownLearner"`: failure(krein.CrossValidate(ownLearner{svc}).Run(ctx, data)),
+		`function "first"`: failure(krein.Search(kernels, krein.SVC).Fit(ctx, data)),
+		`function "gap"`:   failure(gap.Matrix(ctx, values, values)),
+		`function "sine"`:  failure(krein.CrossValidate(sine).Run(ctx, data)),
+		`function "as is"`: failure(krein.LearningCurve(chain).Run(ctx, data)),
+		`function "luck"`:  failure(krein.CrossValidate(searchOverC(1).Metric(metric)).Run(ctx, data)),
+
+		`function "krein_test.watchNothing"`: failure(krein.CrossValidate(watched).Run(ctx, data)),
+		`type "krein_test.ownLearner"`:       failure(krein.CrossValidate(ownLearner{svc}).Run(ctx, data)),
 	}
 }
 
@@ -287,7 +293,8 @@ func (c matrixCase) expectSameMatrices(t *testing.T, ctx context.Context) {
 		t.Error("the Gram matrix differs in blocks")
 	}
 	some := c.data.Sample(101, 1)
-	if !mat.Equal(krein.Must(c.kernel.Cross(ctx, some, c.data)), krein.Must(c.kernel.Cross(t.Context(), some, c.data))) {
+	want := krein.Must(c.kernel.Cross(t.Context(), some, c.data))
+	if !mat.Equal(krein.Must(c.kernel.Cross(ctx, some, c.data)), want) {
 		t.Error("the cross matrix differs in blocks")
 	}
 }

@@ -11,8 +11,8 @@ import (
 )
 
 // WithJobFolder returns a context whose long work can be interrupted and resumed. Each fit of a [Search], a
-// cross-validation or a learning curve, and each block of [Kernel.Gram], [Kernel.Cross] or [Distance.Matrix], leaves its
-// result in the folder. Any later call that needs the same result reads it, in this program or another.
+// cross-validation or a learning curve, and each block of [Kernel.Gram], [Kernel.Cross] or [Distance.Matrix], leaves
+// its result in the folder. Any later call that needs the same result reads it, in this program or another.
 //
 // A result is named by its recipe, its data and this library's code, so it is never stale. A recipe that holds a
 // function or a learner of your own has no such name, and is refused. The folder is made if need be. Only you can read
@@ -24,9 +24,8 @@ func WithJobFolder(ctx context.Context, folder string) context.Context {
 // withJobs returns a context whose jobs go through a folder. A bad setting is reported by the first work in it.
 func withJobs(ctx context.Context, folder string, executor jobs.Executor, bad error) context.Context {
 	path, err := filepath.Abs(folder)
-	runner := jobs.Folder{
-		Path: path, Build: jobs.ThisBuild(libraryDigest()), Codec: jobCodec(), Executor: executor, Err: cmp.Or(bad, err),
-	}
+	build := jobs.ThisBuild(libraryDigest())
+	runner := jobs.Folder{Path: path, Build: build, Codec: jobCodec(), Executor: executor, Err: cmp.Or(bad, err)}
 	return context.WithValue(jobs.With(ctx, runner), delegateKey{}, folderDelegate{})
 }
 
@@ -49,4 +48,6 @@ func delegateOf(ctx context.Context) delegate {
 }
 
 // withinJob returns the context of a job, which computes its own matrices and final fits.
-func withinJob(ctx context.Context) context.Context { return context.WithValue(ctx, delegateKey{}, nil) }
+func withinJob(ctx context.Context) context.Context {
+	return context.WithValue(ctx, delegateKey{}, nil)
+}

@@ -16,23 +16,23 @@ import (
 // WithSlurm is [WithJobFolder] with the jobs run on a cluster. The results are those of one machine, bit for bit if
 // the processors are of one kind. A bad setting is reported by the first work in the context.
 //
-// An interrupt, or the end of the context, cancels the cluster's tasks and keeps what they have finished. If the program
-// is killed the tasks run on, and the same call in a later program waits for them. A task that is killed or runs out of
-// time is tried once more, and then is an error that quotes its log.
+// An interrupt, or the end of the context, cancels the cluster's tasks and keeps what they have finished. If the
+// program is killed the tasks run on, and the same call in a later program waits for them. A task that is killed or
+// runs out of time is tried once more, and then is an error that quotes its log.
 func WithSlurm(ctx context.Context, options SlurmOptions) context.Context {
 	options.start(options.o.Cores > 0, "krein.Slurm(folder)")
 	return withJobs(ctx, options.folder, options.o, options.err)
 }
 
-// SlurmOptions says where and how [WithSlurm] runs jobs. They are packed into tasks, and the settings apply to each task.
+// SlurmOptions says where and how [WithSlurm] runs jobs. They are packed into tasks, and it applies to each task.
 type SlurmOptions struct {
 	firstError
 	folder string
 	o      slurm.Options
 }
 
-// Slurm starts the options for the cluster that this machine's sbatch submits to. Its nodes must see the folder under the same path. By
-// default a task has one core, and the site's default partition, account, time and memory.
+// Slurm starts the options for the cluster that this machine's sbatch submits to. Its nodes must see the folder under
+// the same path. By default a task has one core, and the site's default partition, account, time and memory.
 func Slurm(folder string) SlurmOptions {
 	s := SlurmOptions{folder: folder, o: slurm.Options{Cores: 1}}
 	s.require(folder != "", "Slurm", `""`, "give the name of a folder that the nodes share")

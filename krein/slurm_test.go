@@ -169,9 +169,8 @@ func TestSlurmPacksSmallJobs(t *testing.T) {
 
 func TestSlurmKeepsTogetherTheFitsThatShareAMatrix(t *testing.T) {
 	f := onSlurm(t, "jobs")
-	search := krein.Search2(krein.Axis("C", 0.1, 1, 10), krein.Axis("γ", 1.0, 2), func(c, gamma float64) krein.SVMRecipe {
-		return krein.KreinSVC(krein.RBF(gamma)).C(c)
-	})
+	recipe := func(c, gamma float64) krein.SVMRecipe { return krein.KreinSVC(krein.RBF(gamma)).C(c) }
+	search := krein.Search2(krein.Axis("C", 0.1, 1, 10), krein.Axis("γ", 1.0, 2), recipe)
 	krein.Must(search.Folds(2).Fit(krein.WithSlurm(t.Context(), krein.Slurm(f.path).Tasks(4)), krein.Moons(40, 0.3, 1)))
 	var tasks []string
 	for _, log := range f.files(".log") {
@@ -186,7 +185,10 @@ func TestSlurmKeepsTogetherTheFitsThatShareAMatrix(t *testing.T) {
 
 func TestSlurmComputesAMatrixInBlocks(t *testing.T) {
 	f := onSlurm(t, "jobs")
-	matrixCases(t, 193)["alignments"].expectSameMatrices(t, krein.WithSlurm(t.Context(), krein.Slurm(f.path).Tasks(2)))
+	worker := filepath.Join(t.TempDir(), "worker") // this test brings its own
+	f.command("go", "build", "-buildvcs=false", "-o", worker, "./cmd/kreinworker")
+	ctx := krein.WithSlurm(t.Context(), krein.Slurm(f.path).Tasks(2).Worker(worker))
+	matrixCases(t, 193)["alignments"].expectSameMatrices(t, ctx)
 	if blocks := f.logged(`(finished) job`); len(blocks) != 6+2*3 {
 		t.Errorf("the workers computed %d blocks", len(blocks))
 	}
@@ -214,7 +216,8 @@ func TestSlurmResumesAfterAWorkerAndTheSubmitterAreKilled(t *testing.T) {
 	}
 
 	second, output := start(resumed, f.path)
-	f.await("the resumed search", func() bool { return strings.Contains(output(), fmt.Sprintln("Search", len(finished))) })
+	report := fmt.Sprintln("Search", len(finished))
+	f.await("the resumed search", func() bool { return strings.Contains(output(), report) })
 	f.signal(stopped, syscall.SIGCONT)
 	f.signal(retry, syscall.SIGCONT)
 	alone, _ := start(local)
@@ -240,10 +243,7 @@ func TestSlurmRetriesATaskOnceAndThenQuotesItsLog(t *testing.T) {
 	f.signal(second, syscall.SIGSTOP) // which spares the processor
 	f.await("the retry's id", func() bool { return len(f.files("/id")) == 2 && len(f.queue("running", "%i")) == 1 })
 	f.command("scontrol", "update", "JobId="+f.queue("running", "%i")[0], "EndTime=now+2")
-	err := <-ended
-	for _, want := range []string{"failed twice", "TIMEOUT", "more Time", fmt.Sprint("process ", second), "TIME LIMIT"} {
-		expectError(t, err, want)
-	}
+	expectError(t, <-ended, "failed twice", "TIMEOUT", "more Time", fmt.Sprint("process ", second), "TIME LIMIT")
 	if tasks := f.queue("all", "%i"); len(tasks) != 2 {
 		t.Errorf("the tasks were %v", tasks)
 	}

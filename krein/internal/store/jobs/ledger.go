@@ -39,7 +39,8 @@ type result struct {
 // isFinal reports whether running the job again would give the same. A lack of memory or of disk space might pass.
 func isFinal(r result) bool {
 	numerical := []error{fault.ErrNotConverged, fault.ErrDiverged, fault.ErrNotSeparable, fault.ErrSingular}
-	return r.err == nil || slices.ContainsFunc(numerical, func(sentinel error) bool { return errors.Is(r.err, sentinel) })
+	matches := func(sentinel error) bool { return errors.Is(r.err, sentinel) }
+	return r.err == nil || slices.ContainsFunc(numerical, matches)
 }
 
 // newLedger names the results. It touches no file.

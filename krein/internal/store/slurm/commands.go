@@ -83,7 +83,9 @@ func ask(ctx context.Context, program string, args ...string) (string, error) {
 }
 
 // ownedBy selects this user's jobs of the given name.
-func ownedBy(name string) []string { return []string{"--name=" + name, "--user=" + strconv.Itoa(os.Getuid())} }
+func ownedBy(name string) []string {
+	return []string{"--name=" + name, "--user=" + strconv.Itoa(os.Getuid())}
+}
 
 // states returns the state of each task that Slurm remembers under a name, by its id, as in "41_0".
 func states(ctx context.Context, name string) (map[string]string, error) {

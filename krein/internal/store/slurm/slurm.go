@@ -1,5 +1,5 @@
-// Package slurm runs jobs as Slurm job arrays over a shared folder. All that it says to Slurm is sbatch, squeue, scancel
-// and "scontrol show config", and all that it says to the workers is files.
+// Package slurm runs jobs as Slurm job arrays over a shared folder. All that it says to Slurm is sbatch, squeue,
+// scancel and "scontrol show config", and all that it says to the workers is files.
 package slurm
 
 import (
@@ -46,7 +46,7 @@ func (o Options) Execute(ctx context.Context, ledger *jobs.Ledger) error {
 	}
 	// Slurm drops backslashes from the name of a log, and has no way to escape one beside a pattern.
 	if strings.Contains(ledger.Path, `\`) {
-		return fmt.Errorf("Slurm cannot write logs under %s: give a folder with no backslash in its path", ledger.Path)
+		return fmt.Errorf("no log of Slurm's can lie under %s: give a path with no backslash", ledger.Path)
 	}
 	if !signal.Ignored(os.Interrupt) { // a program with no handler of its own would end, and leave its tasks behind
 		var stop context.CancelFunc

@@ -25,7 +25,7 @@ func InstallWorker(ctx context.Context, folder jobs.Folder, given string) (strin
 	path := filepath.Join(folder.Root(), "kreinworker")
 	if given != "" {
 		if err := checkWorker(ctx, given, folder.Build); err != nil {
-			return "", fmt.Errorf("Worker(%q): %w\nBuild it as this program was built, from %s", given, err, workerPackage)
+			return "", fmt.Errorf("Worker(%q): %w\nBuild %s as this program was built", given, err, workerPackage)
 		}
 	}
 	if checkWorker(ctx, path, folder.Build) == nil {

@@ -7,7 +7,9 @@
 package wire
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"reflect"
 	"strings"
 	"unsafe"
@@ -77,10 +79,7 @@ type CodeError struct {
 }
 
 func (e *CodeError) Error() string {
-	if e.Name == "" {
-		return fmt.Sprintf("your own %s %s", e.What, e.Symbol)
-	}
-	return fmt.Sprintf("your own %s %q", e.What, e.Name)
+	return fmt.Sprintf("your own %s %q", e.What, cmp.Or(e.Name, path.Base(e.Symbol)))
 }
 
 var (

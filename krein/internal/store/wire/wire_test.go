@@ -108,7 +108,7 @@ func TestCodeIsRefusedByName(t *testing.T) {
 	for want, value := range map[string]any{
 		`function "outer"`:       node{name: "outer", left: &node{f: math.Sin}},
 		`function "inner"`:       node{name: "outer", left: &node{name: "inner", f: math.Sin}},
-		"function math.Sin":      node{f: math.Sin},
+		`function "math.Sin"`:    node{f: math.Sin},
 		`type "strings.Builder"`: node{name: "outer", held: new(strings.Builder)},
 	} {
 		err := testCodec().Encode(t.Context(), io.Discard, value)
