@@ -1,7 +1,7 @@
 // Package arrays reads numeric arrays from NumPy's .npy and .npz, MATLAB's version 5 .mat, safetensors and IDX.
 //
 // Every size that a header claims is checked against the file's length and the limits before memory is
-// allocated for it.
+// allocated for it. The parsers give their errors to input.AbortOn, and Read returns them.
 package arrays
 
 import (
@@ -124,38 +124,25 @@ func half(bits uint16) float64 {
 	return math.NaN()
 }
 
-// Read reads count numbers from r, charging their memory to f.
-func (e Element) Read(f *input.File, r io.Reader, count int) ([]float64, error) {
-	if err := f.Spend(8 * float64(count)); err != nil {
-		return nil, err
-	}
+// Read reads count numbers from r, charging their memory to f. It gives any error to input.AbortOn.
+func (e Element) Read(f *input.File, r io.Reader, count int) []float64 {
+	input.AbortOn(f.Spend(8 * float64(count)))
 	const step = 8 << 10
 	values, raw := make([]float64, count), make([]byte, min(count, step)*e.Size)
 	for piece := range slices.Chunk(values, step) {
-		if _, err := io.ReadFull(r, raw[:len(piece)*e.Size]); err != nil {
-			return nil, err
-		}
+		_, err := io.ReadFull(r, raw[:len(piece)*e.Size])
+		input.AbortOn(err)
 		e.Decode(piece, raw)
 	}
-	return values, nil
+	return values
 }
 
 // checkLength refuses an array that would not fit in the size bytes that its file has.
-func (e Element) checkLength(shape []int, size float64) error {
+func (e Element) checkLength(shape []int, size float64) {
 	if claimed := Count(shape) * float64(e.Size); claimed > size {
-		return input.Errorf("the header promises an array of %s, which takes %s, "+
-			"but the file is too short for that: copy or save it again", FormatShape(shape), limit.Size(claimed))
+		input.AbortOn(input.Errorf("the header promises an array of %s, which takes %s, "+
+			"but the file is too short for that: copy or save it again", FormatShape(shape), limit.Size(claimed)))
 	}
-	return nil
-}
-
-// readDense is Read and then dense.
-func (e Element) readDense(f *input.File, r io.Reader, shape []int, columnMajor bool) (rows.Set, error) {
-	values, err := e.Read(f, r, int(Count(shape)))
-	if err != nil {
-		return rows.Set{}, err
-	}
-	return dense(f, values, shape, columnMajor)
 }
 
 // convert converts each value, as To(v) does.
@@ -168,9 +155,9 @@ func convert[To byte | int32 | int, From uint32 | float64](values []From) []To {
 }
 
 // dense arranges values as a row for each index of the first dimension.
-func dense(f *input.File, values []float64, shape []int, columnMajor bool) (rows.Set, error) {
+func dense(f *input.File, values []float64, shape []int, columnMajor bool) rows.Set {
 	if len(values) == 0 {
-		return rows.Set{}, nil
+		return rows.Set{}
 	}
 	n := 1
 	if len(shape) > 0 {
@@ -178,10 +165,8 @@ func dense(f *input.File, values []float64, shape []int, columnMajor bool) (rows
 	}
 	width := len(values) / n
 	if !columnMajor || n == 1 || width == 1 {
-		return rows.Set{Dense: linalg.Wrap(n, width, values)}, nil
+		return rows.Set{Dense: linalg.Wrap(n, width, values)}
 	}
-	if err := f.Afford(8 * float64(len(values))); err != nil {
-		return rows.Set{}, err
-	}
-	return rows.Set{Dense: linalg.Wrap(width, n, values).Transpose()}, nil
+	input.AbortOn(f.Afford(8 * float64(len(values))))
+	return rows.Set{Dense: linalg.Wrap(width, n, values).Transpose()}
 }

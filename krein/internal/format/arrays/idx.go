@@ -2,8 +2,6 @@ package arrays
 
 import (
 	"encoding/binary"
-	"errors"
-	"io"
 
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
@@ -12,25 +10,15 @@ var idxElements = map[byte]Element{0x08: Uint8, 0x09: Int8, 0x0b: Int16, 0x0c: I
 
 // readIDX reads MNIST's format: two zero bytes, a byte for the type and one for the number of dimensions, each size in
 // four bytes, and the entries with the last index fastest. All numbers are big-endian.
-func readIDX(f *input.File) (a Array, err error) {
-	var magic [4]byte
-	if _, err := io.ReadFull(f, magic[:]); err != nil {
-		return a, err
-	}
+func readIDX(f *input.File) (a Array) {
+	magic := readBytes(f, 4)
 	e, known := idxElements[magic[2]]
-	if !known {
-		return a, errors.New("its type of number is unknown")
-	}
+	require(known, "its type of number is unknown")
 	sizes := make([]uint32, magic[3])
-	if err := binary.Read(f, binary.BigEndian, sizes); err != nil {
-		return a, err
-	}
+	input.AbortOn(binary.Read(f, binary.BigEndian, sizes))
 	a.Shape, e.BigEndian = convert[int](sizes), true
-	if err := e.checkLength(a.Shape, float64(f.MaxBytes())); err != nil {
-		return a, err
-	}
-	if a.X, err = e.readDense(f, f, a.Shape, false); err != nil {
-		return a, err
-	}
-	return a, expectEnd(f)
+	e.checkLength(a.Shape, float64(f.MaxBytes()))
+	a.X = dense(f, e.Read(f, f, int(Count(a.Shape))), a.Shape, false)
+	expectEnd(f)
+	return a
 }

@@ -1,6 +1,8 @@
 package arrays
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,23 +13,39 @@ import (
 type List []Array
 
 // Read reads a file of arrays in the given format. Those whose names are not wanted get only their shape.
-func Read(f *input.File, format input.Format, wanted func(name string) bool) (List, error) {
+func Read(f *input.File, format input.Format, wanted func(name string) bool) (all List, err error) {
+	defer func() { err = input.Damaged(formatNames[format], err) }()
+	defer input.Catch(&err)
 	switch format {
 	case input.NPY:
-		a, err := readNPY(f, f, float64(f.MaxBytes()), true)
-		return List{a}, input.Damaged(".npy", err)
+		return List{readNPY(f, f, float64(f.MaxBytes()), true)}, nil
 	case input.IDX:
-		a, err := readIDX(f)
-		return List{a}, input.Damaged("IDX", err)
+		return List{readIDX(f)}, nil
 	case input.NPZ:
-		all, err := readNPZ(f, wanted)
-		return all, input.Damaged(".npz", err)
+		return readNPZ(f, wanted), nil
 	case input.MAT:
-		all, err := readMAT(f, wanted)
-		return all, input.Damaged(".mat", err)
+		return readMAT(f, wanted), nil
 	}
-	all, err := readSafetensors(f, wanted)
-	return all, input.Damaged("safetensors", err)
+	return readSafetensors(f, wanted), nil
+}
+
+var formatNames = map[input.Format]string{
+	input.NPY: ".npy", input.IDX: "IDX", input.NPZ: ".npz", input.MAT: ".mat", input.Safetensors: "safetensors",
+}
+
+// require aborts the reading of a damaged file.
+func require(holds bool, otherwise string) {
+	if !holds {
+		input.AbortOn(errors.New(otherwise))
+	}
+}
+
+// readBytes returns the next n bytes, or aborts.
+func readBytes(r io.Reader, n int) []byte {
+	next := make([]byte, n)
+	_, err := io.ReadFull(r, next)
+	input.AbortOn(err)
+	return next
 }
 
 func (l List) String() string { return input.ListOf(l, Array.String) }

@@ -42,7 +42,6 @@ func (e *element) skip() {
 	}
 }
 
-// matReader gives its errors to input.AbortOn.
 type matReader struct {
 	file      *input.File
 	order     binary.ByteOrder
@@ -52,20 +51,15 @@ type matReader struct {
 
 // readMAT reads a MATLAB file of version 5, which is what save writes with -v6 or -v7. The fields of a
 // struct are named "struct.field".
-func readMAT(f *input.File, wanted func(name string) bool) (_ []Array, err error) {
-	defer input.Catch(&err)
+func readMAT(f *input.File, wanted func(name string) bool) []Array {
 	m := matReader{file: f, order: binary.LittleEndian, wanted: wanted}
-	var header [128]byte
-	if _, err := io.ReadFull(f, header[:]); err != nil {
-		return nil, err
-	}
-	if header[126] == 'M' {
+	if header := readBytes(f, 128); header[126] == 'M' {
 		m.order = binary.BigEndian
 	}
 	whole := &element{LimitedReader: io.LimitedReader{R: f, N: f.MaxBytes()}}
 	for {
 		if _, err := f.Peek(1); errors.Is(err, io.EOF) {
-			return m.variables, nil
+			return m.variables
 		}
 		e := m.next(whole)
 		if e.kind == matCompressed {
@@ -77,20 +71,15 @@ func readMAT(f *input.File, wanted func(name string) bool) (_ []Array, err error
 	}
 }
 
-func (m *matReader) word(e *element) (word uint32) {
-	input.AbortOn(binary.Read(e, m.order, &word))
-	return word
-}
-
 // next opens the next element inside parent.
 func (m *matReader) next(parent *element) *element {
-	e := &element{kind: m.word(parent), LimitedReader: io.LimitedReader{R: parent}}
+	e := &element{kind: m.order.Uint32(readBytes(parent, 4)), LimitedReader: io.LimitedReader{R: parent}}
 	if small := int64(e.kind >> 16); small != 0 { // up to four bytes share a word with their type and length
 		e.kind, e.N, e.padding = e.kind&0xffff, small, 4-small
 		require(small <= 4, "an element has an impossible length")
 		return e
 	}
-	e.N = int64(m.word(parent))
+	e.N = int64(m.order.Uint32(readBytes(parent, 4)))
 	if e.N > parent.N {
 		input.AbortOn(io.ErrUnexpectedEOF)
 	}
@@ -98,12 +87,6 @@ func (m *matReader) next(parent *element) *element {
 		e.padding = -e.N & 7
 	}
 	return e
-}
-
-func require(holds bool, otherwise string) {
-	if !holds {
-		input.AbortOn(errors.New(otherwise))
-	}
 }
 
 func (m *matReader) readCompressed(e *element) {
@@ -115,7 +98,7 @@ func (m *matReader) readCompressed(e *element) {
 	input.AbortOn(m.file.Expand(float64(inner.N)))
 	m.readVariable(inner)
 	inner.skip()
-	input.AbortOn(expectEnd(buffered))
+	expectEnd(buffered)
 }
 
 // numbers reads the next element of parent. Unless count is negative, it must hold that many numbers.
@@ -127,8 +110,7 @@ func (m *matReader) numbersIn(e *element, count float64) []float64 {
 	stored, ok := m.stored(e)
 	require(ok && (count < 0 || count*float64(stored.Size) == float64(e.N)),
 		"an array does not hold the numbers that its header describes")
-	values, err := stored.Read(m.file, e, int(e.N)/stored.Size)
-	input.AbortOn(err)
+	values := stored.Read(m.file, e, int(e.N)/stored.Size)
 	e.skip()
 	return values
 }

@@ -88,9 +88,7 @@ func (m *matReader) readBody(e *element, h matHeader, depth int) {
 		h.X.Sparse = m.readSparse(e, h.Shape[0], h.Shape[1])
 	default:
 		require(h.class >= classDouble, badLayout)
-		x, err := dense(m.file, m.numbers(e, count), h.Shape, true)
-		input.AbortOn(err)
-		h.X = x
+		h.X = dense(m.file, m.numbers(e, count), h.Shape, true)
 	}
 	m.variables = append(m.variables, h.Array)
 }
@@ -184,7 +182,5 @@ func (m *matReader) sparseValues(e *element, count int) []float64 {
 		}
 	}
 	require(ok && e.N >= int64(count*stored.Size), badLayout)
-	values, err := stored.Read(m.file, e, count)
-	input.AbortOn(err)
-	return values
+	return stored.Read(m.file, e, count)
 }

@@ -1,8 +1,8 @@
 package arrays
 
 import (
-	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -21,80 +21,50 @@ var (
 	npyShape = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
 
-func readNPZ(f *input.File, wanted func(name string) bool) ([]Array, error) {
+func readNPZ(f *input.File, wanted func(name string) bool) (all []Array) {
 	archive, err := f.Archive()
-	if err != nil {
-		return nil, err
-	}
-	var all []Array
+	input.AbortOn(err)
 	for _, member := range archive.File {
 		name := strings.TrimSuffix(member.Name, ".npy")
-		a, err := readMember(f, member, wanted(name))
-		if err != nil {
-			return nil, err
+		size := min(float64(member.UncompressedSize64), float64(f.MaxBytes())*input.MaxInflation)
+		if wanted(name) {
+			input.AbortOn(f.Expand(size))
 		}
+		r, err := member.Open()
+		input.AbortOn(err)
+		a := readNPY(f, r, size, wanted(name))
+		input.AbortOn(r.Close())
 		a.Name = name
 		all = append(all, a)
 	}
-	return all, nil
+	return all
 }
 
-func readMember(f *input.File, member *zip.File, withData bool) (Array, error) {
-	size := min(float64(member.UncompressedSize64), float64(f.MaxBytes())*input.MaxInflation)
-	if withData {
-		if err := f.Expand(size); err != nil {
-			return Array{}, err
-		}
-	}
-	r, err := member.Open()
-	if err != nil {
-		return Array{}, err
-	}
-	a, err := readNPY(f, r, size, withData)
-	return a, errors.Join(err, r.Close())
-}
-
-func readNPYHeader(r io.Reader) ([]byte, error) {
+func readNPYHeader(r io.Reader) []byte {
 	const longest = 1 << 20
-	var start [12]byte
-	if _, err := io.ReadFull(r, start[:10]); err != nil {
-		return nil, err
-	}
-	version := start[6]
-	switch {
-	case !bytes.HasPrefix(start[:], []byte("\x93NUMPY")):
-		return nil, errors.New("an array lacks NumPy's signature")
-	case version < 1 || version > 3:
-		return nil, input.Errorf("version %d of the .npy format is not supported: save the array as CSV", version)
-	case version > 1:
-		if _, err := io.ReadFull(r, start[10:]); err != nil {
-			return nil, err
-		}
+	start := readBytes(r, 10)
+	require(bytes.HasPrefix(start, []byte("\x93NUMPY")), "an array lacks NumPy's signature")
+	switch version := start[6]; version {
+	case 1: // its length has two bytes
+		start = append(start, 0, 0)
+	case 2, 3:
+		start = append(start, readBytes(r, 2)...)
+	default:
+		input.AbortOn(input.Errorf("version %d of the .npy format is not supported: save the array as CSV", version))
 	}
 	length := binary.LittleEndian.Uint32(start[8:])
-	if length > longest {
-		return nil, errors.New("its header is too long")
-	}
-	header := make([]byte, length)
-	_, err := io.ReadFull(r, header)
-	return header, err
+	require(length <= longest, "its header is too long")
+	return readBytes(r, int(length))
 }
 
 // readNPY reads one array from a stream of at most size bytes.
-func readNPY(f *input.File, r io.Reader, size float64, withData bool) (a Array, err error) {
-	header, err := readNPYHeader(r)
-	if err != nil {
-		return a, err
-	}
+func readNPY(f *input.File, r io.Reader, size float64, withData bool) (a Array) {
+	header := readNPYHeader(r)
 	descr, order, shape := npyType.FindSubmatch(header), npyOrder.FindSubmatch(header), npyShape.FindSubmatch(header)
-	if descr == nil || order == nil || shape == nil {
-		return a, errors.New("its header lacks the type, the order or the shape")
-	}
+	require(descr != nil && order != nil && shape != nil, "its header lacks the type, the order or the shape")
 	for field := range strings.FieldsFuncSeq(string(shape[1]), func(c rune) bool { return c < '0' || c > '9' }) {
 		d, err := strconv.Atoi(field)
-		if err != nil {
-			return a, errors.New("a dimension is out of range")
-		}
+		require(err == nil, "a dimension is out of range")
 		a.Shape = append(a.Shape, d)
 	}
 	var e Element
@@ -104,32 +74,23 @@ func readNPY(f *input.File, r io.Reader, size float64, withData bool) (a Array, 
 		a.Unsupported = "more than two dimensions in Fortran order: reshape it to a row a sample"
 	}
 	if a.Unsupported != "" || !withData {
-		return a, nil
+		return a
 	}
-	if err := e.checkLength(a.Shape, size); err != nil {
-		return a, err
-	}
+	e.checkLength(a.Shape, size)
+	count := int(Count(a.Shape))
 	if e.Kind == 'U' || e.Kind == 'S' {
-		a.Text, err = readStrings(f, r, e, int(Count(a.Shape)))
+		a.Text = readStrings(f, r, e, count)
 	} else {
-		a.X, err = e.readDense(f, r, a.Shape, columnMajor)
+		a.X = dense(f, e.Read(f, r, count), a.Shape, columnMajor)
 	}
-	if err != nil {
-		return a, err
-	}
-	return a, expectEnd(r)
+	expectEnd(r)
+	return a
 }
 
 // expectEnd also makes a decompressor verify its checksum.
-func expectEnd(r io.Reader) error {
-	_, err := io.ReadFull(r, make([]byte, 1))
-	switch err {
-	case io.EOF:
-		return nil
-	case nil:
-		return errors.New("more data follows the array than its header describes")
-	default:
-		return err
+func expectEnd(r io.Reader) {
+	if _, err := io.ReadFull(r, make([]byte, 1)); !errors.Is(err, io.EOF) {
+		input.AbortOn(cmp.Or(err, errors.New("more data follows the array than its header describes")))
 	}
 }
 
@@ -158,22 +119,17 @@ func npyElement(descr [][]byte) (e Element, unsupported string) {
 }
 
 // readStrings reads NumPy's fixed-width strings, which are bytes or UTF-32, padded with zeros.
-func readStrings(f *input.File, r io.Reader, e Element, count int) ([]string, error) {
-	if err := f.Spend(float64(count) * float64(3*e.Size+16)); err != nil {
-		return nil, err
-	}
-	text, raw := make([]string, count), make([]byte, e.Size*min(count, 1))
+func readStrings(f *input.File, r io.Reader, e Element, count int) []string {
+	input.AbortOn(f.Spend(float64(count) * float64(3*e.Size+16)))
+	text := make([]string, count)
 	for i := range text {
-		if _, err := io.ReadFull(r, raw); err != nil {
-			return nil, err
-		}
-		cell := raw
+		cell := readBytes(r, e.Size)
 		if e.Kind == 'U' {
 			codes := make([]float64, e.Size/4)
-			Element{Kind: 'u', Size: 4, BigEndian: e.BigEndian}.Decode(codes, raw)
+			Element{Kind: 'u', Size: 4, BigEndian: e.BigEndian}.Decode(codes, cell)
 			cell = []byte(string(convert[rune](codes)))
 		}
 		text[i] = input.Text(cell)
 	}
-	return text, nil
+	return text
 }

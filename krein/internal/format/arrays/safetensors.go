@@ -26,71 +26,51 @@ type tensorEntry struct {
 }
 
 // readSafetensors reads the length of a JSON header, the header, and then the tensors end to end.
-func readSafetensors(f *input.File, wanted func(name string) bool) ([]Array, error) {
-	entries, err := readTensorEntries(f)
-	if err != nil {
-		return nil, err
-	}
-	all, at := make([]Array, len(entries)), int64(0)
-	for k, entry := range entries {
-		a := &all[k]
-		a.Name, a.Shape = entry.name, entry.Shape
+func readSafetensors(f *input.File, wanted func(name string) bool) (all []Array) {
+	at := int64(0)
+	for _, entry := range readTensorEntries(f) {
+		a := Array{Name: entry.name, Shape: entry.Shape}
 		e, known := safetensorsTypes[entry.Type]
 		from, to := entry.Offsets[0], entry.Offsets[1]
 		switch {
 		case to > f.MaxBytes():
-			return nil, io.ErrUnexpectedEOF
+			input.AbortOn(io.ErrUnexpectedEOF)
 		case from != at || to < from || slices.ContainsFunc(a.Shape, func(d int) bool { return d < 0 }),
 			known && Count(a.Shape)*float64(e.Size) != float64(to-from):
-			return nil, errors.New("the shape and the offsets of " + input.Quote(a.Name) + " disagree")
+			input.AbortOn(errors.New("the shape and the offsets of " + input.Quote(a.Name) + " disagree"))
 		case !known:
 			a.Unsupported = "numbers of type " + input.Quote(entry.Type) + ": convert it with float()"
 		}
-		at = to
-		if !known || !wanted(a.Name) {
-			_, err = io.CopyN(io.Discard, f, to-from)
+		if known && wanted(a.Name) {
+			a.X = dense(f, e.Read(f, f, int(Count(a.Shape))), a.Shape, false)
 		} else {
-			a.X, err = e.readDense(f, f, a.Shape, false)
+			_, err := io.CopyN(io.Discard, f, to-from)
+			input.AbortOn(err)
 		}
-		if err != nil {
-			return nil, err
-		}
+		all, at = append(all, a), to
 	}
-	return all, expectEnd(f)
+	expectEnd(f)
+	return all
 }
 
 // readTensorEntries returns the header's tensors in the order they are stored in.
-func readTensorEntries(f *input.File) ([]tensorEntry, error) {
+func readTensorEntries(f *input.File) (entries []tensorEntry) {
 	const decodingCost = 16 // bytes of memory for each byte of JSON
-	var length uint64
-	if err := binary.Read(f, binary.LittleEndian, &length); err != nil {
-		return nil, err
-	}
+	length := binary.LittleEndian.Uint64(readBytes(f, 8))
 	if length > uint64(f.MaxBytes()) {
-		return nil, io.ErrUnexpectedEOF
+		input.AbortOn(io.ErrUnexpectedEOF)
 	}
-	if err := f.Afford(decodingCost * float64(length)); err != nil {
-		return nil, err
-	}
-	header := make([]byte, length)
-	if _, err := io.ReadFull(f, header); err != nil {
-		return nil, err
-	}
+	input.AbortOn(f.Afford(decodingCost * float64(length)))
 	var byName map[string]json.RawMessage
-	if err := json.Unmarshal(header, &byName); err != nil {
-		return nil, err
-	}
+	input.AbortOn(json.Unmarshal(readBytes(f, int(length)), &byName))
 	delete(byName, "__metadata__")
-	var entries []tensorEntry
 	for name, text := range byName {
 		entry := tensorEntry{name: name}
-		if err := json.Unmarshal(text, &entry); err != nil {
-			return nil, err
-		}
+		input.AbortOn(json.Unmarshal(text, &entry))
 		entries = append(entries, entry)
 	}
 	slices.SortFunc(entries, func(a, b tensorEntry) int {
 		return cmp.Or(slices.Compare(a.Offsets[:], b.Offsets[:]), cmp.Compare(a.name, b.name))
 	})
-	return entries, nil
+	return entries
 }

@@ -2,7 +2,6 @@ package netfile
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"io/fs"
 	"math"
@@ -63,7 +62,7 @@ func (g *graph) readTensor(m message) (t tensor, err error) {
 	raw := m.get(tensorRaw)
 	switch external := g.children(m, tensorExternal); {
 	case raw.id == tensorRaw && float64(len(raw.bytes)) == size:
-		t.values, err = stored.Read(g.file, bytes.NewReader(raw.bytes), int(count))
+		t.values = stored.Read(g.file, bytes.NewReader(raw.bytes), int(count))
 	case external != nil:
 		t.values, err = g.readExternal(external, stored.Element, count)
 	default:
@@ -113,9 +112,9 @@ func (g *graph) readExternal(entries []message, e arrays.Element, count float64)
 	if err != nil {
 		return nil, err
 	}
-	var values []float64
+	defer func() { _ = file.Close() }() // it is only read
 	if at, ok := file.(io.ReaderAt); ok {
-		values, err = e.Read(g.file, io.NewSectionReader(at, int64(offset), int64(size)), int(count))
+		return e.Read(g.file, io.NewSectionReader(at, int64(offset), int64(size)), int(count)), nil
 	}
-	return values, errors.Join(err, file.Close())
+	return nil, nil
 }
