@@ -20,10 +20,10 @@ var ArrayFormats = map[input.Format]string{
 	input.Safetensors: "a safetensors file", input.IDX: "an IDX file",
 }
 
-func (r Request) readArrays(f *input.File, format input.Format) (*contents, error) {
-	c := &contents{format: ArrayFormats[format]}
+func (r Request) readArrays(f *input.File, format input.Format, c *contents) error {
+	c.format = ArrayFormats[format]
 	if err := r.checkOptions(Array, c.format); err != nil {
-		return nil, err
+		return err
 	}
 	if r.Table.Purpose == tabular.Labels && r.Variable == "" {
 		r.Variable, r.Table.Label = r.Table.Label, ""
@@ -34,26 +34,26 @@ func (r Request) readArrays(f *input.File, format input.Format) (*contents, erro
 			slices.ContainsFunc(wanted, func(s string) bool { return strings.EqualFold(s, name) })
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	a, err := all.Choose(r.Variable, r.Table.Purpose == tabular.Labels, r.Table.Label, r.Table.Weight)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if r.Table.Purpose == tabular.Labels && r.Table.LabelAt == nil {
 		c.Y, c.Text, err = a.Vector(f)
-		return c, err
+		return err
 	}
 	if err := r.takeMatrix(f, c, a); err != nil {
-		return nil, err
+		return err
 	}
 	if err := r.takeLabels(f, c, all); err != nil {
-		return nil, err
+		return err
 	}
 	if len(all) > 1 && c.Y == nil && c.Text == nil && r.Labels == nil {
 		c.Notes = append(c.Notes, fmt.Sprintf("no variable is the label: Label chooses among %v", all))
 	}
-	return c, r.resolveMissing(f, c)
+	return r.resolveMissing(f, c)
 }
 
 func (r Request) takeMatrix(f *input.File, c *contents, a arrays.Array) error {

@@ -20,29 +20,26 @@ func (r Request) isPHYLIP(preview []byte) bool {
 	return isUntouched && r.checkOptions(PHYLIP, "") == nil && seqtext.RecognisePHYLIP(preview)
 }
 
-func (r Request) readPHYLIP(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "a PHYLIP distance matrix", areDistances: true, namedRows: true}
-	if err := r.checkOptions(PHYLIP, c.format); err != nil {
-		return nil, err
-	}
+func (r Request) readPHYLIP(lines *input.Lines, c *contents) error {
 	d, err := seqtext.ReadPHYLIP(lines)
 	if err != nil && !r.Distances && lines.CanRewind() && lines.Rewind() == nil {
 		// A table with row names, under a title such as 2024, starts in the same way.
-		if table, errTable := r.readTable(lines); errTable == nil {
-			return table, nil
+		if r.readTable(lines, c) == nil {
+			return nil
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if at := slices.IndexFunc(d.Matrix.Data, func(v float64) bool { return v < 0 }); at >= 0 {
-		return nil, input.Errorf("the distance between %s and %s is %g, as is written for sequences too far apart to "+
+		return input.Errorf("the distance between %s and %s is %g, as is written for sequences too far apart to "+
 			"measure: remove one of them, or put a large distance there",
 			input.Quote(d.Names[at/len(d.Names)]), input.Quote(d.Names[at%len(d.Names)]), d.Matrix.Data[at])
 	}
 	c.format += ", " + d.Shape
 	c.X, c.RowNames = rows.Set{Dense: d.Matrix}, d.Names
-	return c, nil
+	c.areDistances = true
+	return nil
 }
 
 func (r Request) asDistances(c *contents) (dataset.Samples, error) {

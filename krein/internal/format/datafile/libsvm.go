@@ -14,15 +14,12 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
-func (r Request) readLIBSVM(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "LIBSVM text", openWidth: true}
-	if err := r.checkOptions(LIBSVM, c.format); err != nil {
-		return nil, err
-	}
+func (r Request) readLIBSVM(lines *input.Lines, c *contents) error {
+	c.openWidth = true
 	inherits := !r.ZeroBased && r.Like != nil && r.Like.Numbering == dataset.ZeroBased
 	s, err := svmtext.Read(lines, r.ZeroBased || inherits)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if inherits && s.X.Cols == r.Like.Width()+1 && !slices.Contains(s.X.Index, 0) {
 		s.X, s.ZeroBased = s.X.Shift(-1), false // only counted from 1 does the file fit the training data
@@ -40,9 +37,9 @@ func (r Request) readLIBSVM(lines *input.Lines) (*contents, error) {
 		if r.Table.Purpose == tabular.Square {
 			c.X = c.X.Widen(c.X.Len())
 		}
-		return c, nil
+		return nil
 	}
-	return c, r.readPrecomputed(lines.File, c, s)
+	return r.readPrecomputed(lines.File, c, s)
 }
 
 // readPrecomputed interprets a file in which every line has an index 0.

@@ -48,29 +48,29 @@ var optional = map[input.Format]struct {
 	input.Parquet: {"a Parquet file", "parquet", Table},
 }
 
-func (r Request) readWithPlugin(f *input.File, format input.Format) (c *contents, err error) {
+func (r Request) readWithPlugin(f *input.File, format input.Format, c *contents) (err error) {
 	about := optional[format]
 	at := slices.IndexFunc(r.Plugins, func(p Plugin) bool { return p.format == format })
 	if at < 0 {
-		return nil, input.Errorf(`this is %s: import "github.com/kreinlab/kreinlab/krein/%s" and add `+
+		return input.Errorf(`this is %s: import "github.com/kreinlab/kreinlab/krein/%s" and add `+
 			"Using(%[2]s.Format()) to the reader, or save the table as CSV", about.name, about.pkg)
 	}
 	if err := r.checkOptions(about.kinds, about.name); err != nil {
-		return nil, err
+		return err
 	}
 	defer func() {
 		if failure := recover(); failure != nil { // the libraries panic on some damaged files
-			c, err = nil, input.Damaged(about.pkg, fmt.Errorf("%v", failure))
+			err = input.Damaged(about.pkg, fmt.Errorf("%v", failure))
 		}
 	}()
 	cells, err := r.Plugins[at].open(f, r)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return r.readCells(f, cells)
+	return r.readCells(f, cells, c)
 }
 
-func (r Request) readCells(f *input.File, cells *Cells) (*contents, error) {
+func (r Request) readCells(f *input.File, cells *Cells, c *contents) error {
 	var t *tabular.Table
 	var err error
 	if cells.Fields == nil {
@@ -85,12 +85,12 @@ func (r Request) readCells(f *input.File, cells *Cells) (*contents, error) {
 		err = fmt.Errorf("%w (in %s; %s)", err, cells.Name, cells.Hint)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := r.tableContents(t)
+	r.takeTable(c, t)
 	c.format = cells.Name + ", " + c.format
 	if cells.Hint != "" {
 		c.Notes = append(c.Notes, cells.Hint)
 	}
-	return c, nil
+	return nil
 }

@@ -100,17 +100,17 @@ func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
 	}
 	d.Groups = c.Groups
 	d.Notes = slices.Concat([]string{fmt.Sprintf("read from %s: %s", filepath.Base(r.Path), c.format)}, c.Notes)
-	if r.Table.Targets != nil {
-		return d, cmp.Or(d.SetTargets(c.Targets, r.Table.Targets), d.SetWeights(c.Weights))
+	switch {
+	case r.Table.Targets != nil:
+		err = d.SetTargets(c.Targets, r.Table.Targets)
+	case c.Text == nil:
+		err = d.SetLabels(c.Y)
+	case r.Like != nil:
+		err = d.SetTextLabelsLike(r.Like.Text, c.Text)
+	default:
+		err = d.SetTextLabelsLike(nil, c.Text)
 	}
-	if c.Text != nil {
-		var known []string
-		if r.Like != nil {
-			known = r.Like.Text
-		}
-		return d, cmp.Or(d.SetTextLabelsLike(known, c.Text), d.SetWeights(c.Weights))
-	}
-	return d, cmp.Or(d.SetLabels(c.Y), d.SetWeights(c.Weights))
+	return d, cmp.Or(err, d.SetWeights(c.Weights))
 }
 
 func (r Request) reference() *tabular.Reference {
@@ -139,14 +139,14 @@ func (r Request) contents(ctx context.Context) (*contents, error) {
 		return nil, err
 	}
 	defer f.Close()
-	var c *contents
+	c := &contents{}
 	switch _, needsPlugin := optional[format]; {
 	case needsPlugin:
-		c, err = r.readWithPlugin(f, format)
+		err = r.readWithPlugin(f, format, c)
 	case format == input.Unknown:
-		c, err = r.readText(f)
+		err = r.readText(f, c)
 	default:
-		c, err = r.readArrays(f, format)
+		err = r.readArrays(f, format, c)
 	}
 	if err != nil {
 		return nil, err

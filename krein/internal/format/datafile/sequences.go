@@ -87,14 +87,11 @@ func (r Request) isFASTA(preview []byte) bool {
 	return !isTable && r.Table.Purpose != tabular.Labels && seqtext.RecogniseFASTA(preview)
 }
 
-func (r Request) readFASTA(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "FASTA", namedRows: true}
-	if err := r.checkOptions(FASTA, c.format); err != nil {
-		return nil, err
-	}
+func (r Request) readFASTA(lines *input.Lines, c *contents) error {
+	c.namedRows = true
 	records, err := seqtext.ReadFASTA(lines)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var labels []string
 	gapped := 0
@@ -108,14 +105,14 @@ func (r Request) readFASTA(lines *input.Lines) (*contents, error) {
 		}
 		label, err := r.labelIn(record.Header)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", record.Line, err)
+			return fmt.Errorf("line %d: %w", record.Line, err)
 		}
 		labels = append(labels, label)
 	}
 	if gapped > 0 {
 		c.Notes = append(c.Notes, "gaps (- or .) are kept as letters, in "+words.Plural(gapped, "sequence"))
 	}
-	return c, r.setLabels(c, labels)
+	return r.setLabels(c, labels)
 }
 
 // labelIn finds the label in a FASTA header.

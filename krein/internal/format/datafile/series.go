@@ -54,36 +54,29 @@ func (r Request) checkForLabel(c *contents) error {
 		words.Plural(slices.Max(given), "value"), slices.Max(known))
 }
 
-func (r Request) readTS(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "time series in the .ts format", isTS: true}
-	if err := r.checkOptions(TS, c.format); err != nil {
-		return nil, err
-	}
+func (r Request) readTS(lines *input.Lines, c *contents) error {
+	c.isTS = true
 	s, err := seqtext.ReadTS(lines)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.series = s.Items
-	return c, r.setLabels(c, s.Labels)
+	return r.setLabels(c, s.Labels)
 }
 
 func (r Request) isRagged(preview []byte) bool { return r.Series && seqtext.RecogniseRagged(preview) }
 
-func (r Request) readRagged(lines *input.Lines) (*contents, error) {
-	c := &contents{format: "series in rows of unequal length"}
-	if err := r.checkOptions(Ragged, c.format); err != nil {
-		return nil, err
-	}
+func (r Request) readRagged(lines *input.Lines, c *contents) error {
 	labelled := r.Table.LabelAt != nil
 	if labelled && *r.Table.LabelAt != 0 {
-		return nil, errors.New("the rows differ in length, so only the first column can be the label: use LabelAt(0)")
+		return errors.New("the rows differ in length, so only the first column can be the label: use LabelAt(0)")
 	}
 	s, err := seqtext.ReadRagged(lines, labelled)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.series = s.Items
-	return c, r.setLabels(c, s.Labels)
+	return r.setLabels(c, s.Labels)
 }
 
 // asSeries cuts the padding off each series, and applies the option for missing values to the gaps inside.
