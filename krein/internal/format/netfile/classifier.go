@@ -102,7 +102,7 @@ func (g *graph) pairProbabilities(n node, complement signal) signal {
 		refuse(twoBranches)
 	}
 	logit := *p.last
-	logit.Activation = activation.Func{Kind: activation.Identity}
+	logit.Activation = identity
 	p.last, p.shape, p.stage, p.softmax = &logit, p.shape.withUnits(2), probabilities, true
 	return p
 }

@@ -3,8 +3,6 @@ package netfile
 import (
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/kreinlab/kreinlab/krein/internal/format/arrays"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -22,11 +20,11 @@ func (g *graph) foldConstant(n node) {
 	case "Reshape", "Flatten", "Squeeze", "Unsqueeze":
 		t = g.reshapeConstant(n)
 	}
-	switch perm := g.repeated(n.attributes["perm"], attributeInts, protowire.VarintType); {
+	switch perm := g.intsOf(n, "perm"); {
 	case t.values == nil || n.truncates(), n.operator == "Transpose" && len(t.shape) != 2:
 		g.shapes[n.outputs[0]] = g.computeShape(n) // good enough for reshaping, and refused by anything else
 		return
-	case n.operator == "Transpose" && !slices.Equal(perm, []uint64{0, 1}):
+	case n.operator == "Transpose" && !slices.Equal(perm, dims{0, 1}):
 		g.spend(len(t.values))
 		t.values = linalg.Wrap(t.shape[0], t.shape[1], t.values).Transpose().Data
 		t.shape = []int{t.shape[1], t.shape[0]}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
-	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 	"github.com/kreinlab/kreinlab/krein/internal/nn/neural"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
@@ -73,24 +72,23 @@ func weighted(layers []Layer) (all []Layer) {
 	return all
 }
 
-func (n *Network) check() error {
+func (n *Network) check() {
 	if len(n.Layers) == 0 {
-		return input.Errorf("the file has no dense layer, convolution or pooling")
+		refuse("the file has no dense layer, convolution or pooling")
 	}
 	for q, layer := range n.Weighted() {
 		_, _, found := layer.Weights.NonFinite()
 		if found || !check.AllFinite(layer.Bias) {
-			return input.Errorf("layer %d has a weight that is NaN or infinite, as happens when training diverges: "+
+			refuse("layer %d has a weight that is NaN or infinite, as happens when training diverges: "+
 				"export an earlier state", q+1)
 		}
 	}
 	for q, layer := range n.Layers {
 		if err := layer.Activation.Check(); err != nil {
-			return input.Errorf("layer %d: %v", q+1, err)
+			refuse("layer %d: %v", q+1, err)
 		}
 	}
 	if err := n.Arch().Validate(); err != nil {
-		return input.Errorf("%v", err)
+		refuse("%v", err)
 	}
-	return nil
 }

@@ -80,10 +80,11 @@ func ReadONNX(f *input.File, folder fs.FS) (net *Network, err error) {
 		}
 	}
 	net = g.run(g.child(model, modelGraph))
-	return net, net.check()
+	net.check()
+	return net, nil
 }
 
-// refuse ends the import, and makes ReadONNX return the error.
+// refuse ends the import, and makes ReadONNX or FromStateDict return the error.
 func refuse(format string, args ...any) { input.AbortOn(input.Errorf(format, args...)) }
 
 // spend accounts for an array of numbers with the given sizes.

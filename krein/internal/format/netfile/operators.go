@@ -122,15 +122,13 @@ func (g *graph) arithmetic(n node, s signal) signal {
 	if !signalFirst {
 		other = n.input(0)
 	}
-	if second, both := g.signals[other]; both && n.operator == "Mul" {
-		for _, pair := range [][2]signal{{s, second}, {second, s}} {
-			if isGate(pair[0], pair[1]) {
-				return g.smoothReLU(pair[0], pair[1])
-			}
-		}
-	}
-	if second, both := g.signals[other]; both && n.operator == "Add" {
+	switch second, both := g.signals[other]; {
+	case both && n.operator == "Add":
 		return g.join(s, second)
+	case both && n.operator == "Mul" && isGate(s, second):
+		return g.smoothReLU(s, second)
+	case both && n.operator == "Mul" && isGate(second, s):
+		return g.smoothReLU(second, s)
 	}
 	s, c := g.operand(n, s, other)
 	next := unchanged

@@ -86,7 +86,7 @@ const (
 )
 
 // findOrder returns the only such order.
-func findOrder(layers map[string]Layer) ([]string, error) {
+func findOrder(layers map[string]Layer) []string {
 	names := slices.SortedFunc(maps.Keys(layers), byNumber)
 	search := orderSearch{layers: layers}
 	byStem := map[string]*family{}
@@ -99,7 +99,7 @@ func findOrder(layers map[string]Layer) ([]string, error) {
 		f.names = append(f.names, name)
 	}
 	if len(byStem) <= 1 {
-		return names, nil
+		return names
 	}
 	if len(byStem) <= maxFamilies {
 		for _, f := range search.families {
@@ -109,10 +109,10 @@ func findOrder(layers map[string]Layer) ([]string, error) {
 		search.extend(search.families)
 	}
 	if len(search.found) != 1 || search.steps > maxSearchSteps {
-		return nil, input.Errorf("the names and shapes do not settle the order of the layers %s: "+
+		refuse("the names and shapes do not settle the order of the layers %s: "+
 			"list them from input to output with Layers", input.List(names))
 	}
-	return search.found[0], nil
+	return search.found[0]
 }
 
 // extend tries the next layer of each candidate as the next of the chain.

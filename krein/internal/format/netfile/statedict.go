@@ -15,34 +15,29 @@ import (
 // "<layer>.bias". Such a file records neither the order of the layers nor their activations. A nil order
 // is worked out from the names and shapes. Activations holds one for all the hidden layers, one for each
 // hidden layer, or one for each layer.
-func FromStateDict(tensors []arrays.Array, order []string, activations []activation.Func) (*Network, error) {
-	layers, err := groupLayers(tensors, order)
-	if err != nil {
-		return nil, err
-	}
+func FromStateDict(tensors []arrays.Array, order []string, activations []activation.Func) (_ *Network, err error) {
+	defer input.Catch(&err)
+	layers := groupLayers(tensors, order)
 	if order == nil {
-		if order, err = findOrder(layers); err != nil {
-			return nil, err
-		}
+		order = findOrder(layers)
 	}
 	net := &Network{}
 	for q, name := range order {
 		layer, ok := layers[name]
 		if !ok {
-			return nil, input.Errorf("Layers: there is no tensor %s", input.Quote(name+".weight"))
+			refuse("Layers: there is no tensor %s", input.Quote(name+".weight"))
 		}
 		if q > 0 && !follows(layers[order[q-1]], layer) {
-			return nil, input.Errorf("layer %s has %d inputs but %s before it has %d outputs: "+
+			refuse("layer %s has %d inputs but %s before it has %d outputs: "+
 				"give the order with Layers",
 				input.Quote(name), layer.Weights.Cols, input.Quote(order[q-1]), layers[order[q-1]].Weights.Rows)
 		}
 		net.Layers = append(net.Layers, layer)
 		net.Input = neural.Vector(net.Layers[0].Weights.Cols)
 	}
-	if err := net.activate(activations); err != nil {
-		return nil, err
-	}
-	return net, net.check()
+	net.activate(activations)
+	net.check()
+	return net, nil
 }
 
 func follows(before, after Layer) bool { return before.Weights.Rows == after.Weights.Cols }
@@ -53,7 +48,7 @@ func splitName(name string) (layer, part string) {
 }
 
 // groupLayers pairs weights with biases, for the layers named or else for all.
-func groupLayers(tensors []arrays.Array, names []string) (map[string]Layer, error) {
+func groupLayers(tensors []arrays.Array, names []string) map[string]Layer {
 	layers := map[string]Layer{}
 	var biases []arrays.Array
 	for _, t := range tensors {
@@ -64,7 +59,7 @@ func groupLayers(tensors []arrays.Array, names []string) (map[string]Layer, erro
 		case part == "bias" && len(t.Shape) == 1 && t.X.Len() > 0:
 			biases = append(biases, t)
 		default:
-			return nil, input.Errorf("the tensor %v is not the weight or the bias of a linear layer: "+
+			refuse("the tensor %v is not the weight or the bias of a linear layer: "+
 				"export a network with convolutions or batch normalisation to ONNX", t)
 		}
 	}
@@ -72,24 +67,24 @@ func groupLayers(tensors []arrays.Array, names []string) (map[string]Layer, erro
 		name, _ := splitName(t.Name)
 		layer := layers[name]
 		if layer.Weights.Rows != t.Shape[0] {
-			return nil, input.Errorf("the bias %v has no weight matrix with as many rows", t)
+			refuse("the bias %v has no weight matrix with as many rows", t)
 		}
 		layer.Bias = t.X.Dense.Data
 		layers[name] = layer
 	}
-	return layers, nil
+	return layers
 }
 
-func (n *Network) activate(activations []activation.Func) error {
+func (n *Network) activate(activations []activation.Func) {
 	hidden := len(n.Layers) - 1
 	switch given := len(activations); {
 	case hidden < 0 || given == hidden || given == hidden+1:
 	case given == 1:
 		activations = slices.Repeat(activations, hidden)
 	case given == 0:
-		return input.Errorf("the file holds weights but not activations: name them, as in Activations(krein.ReLU())")
+		refuse("the file holds weights but not activations: name them, as in Activations(krein.ReLU())")
 	default:
-		return input.Errorf("Activations: %d are given for %s: "+
+		refuse("Activations: %d are given for %s: "+
 			"give one for all the hidden layers, one for each of them, or one for each layer", given,
 			words.Plural(hidden+1, "layer"))
 	}
@@ -99,5 +94,4 @@ func (n *Network) activate(activations []activation.Func) error {
 			n.Layers[q].Activation = activations[q]
 		}
 	}
-	return nil
 }
