@@ -4,7 +4,6 @@ package arff
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -70,16 +69,9 @@ func (s *Source) nextTokens() ([]token, error) {
 		}
 		s.tokens, err = tokenise(s.tokens[:0], string(input.ToUTF8(line)))
 		if err != nil || len(s.tokens) > 0 {
-			return s.tokens, s.atLine(err)
+			return s.tokens, s.lines.Locate(err)
 		}
 	}
-}
-
-func (s *Source) atLine(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("line %d: %w", s.lines.Number, err)
 }
 
 func (s *Source) readHeader() error {
@@ -106,7 +98,7 @@ func (s *Source) readHeader() error {
 				input.Quote(tokens[0].text))
 		}
 		if err != nil {
-			return s.atLine(err)
+			return s.lines.Locate(err)
 		}
 	}
 }
@@ -162,7 +154,7 @@ func (s *Source) Next() (tabular.Row, error) {
 	default:
 		err = s.fillDense(tokens)
 	}
-	return tabular.NewRow(s.lines.Number, s.cells), s.atLine(err)
+	return tabular.NewRow(s.lines.Number, s.cells), s.lines.Locate(err)
 }
 
 func (s *Source) fillDense(tokens []token) error {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -83,6 +84,30 @@ func (l *Lines) Next() ([]byte, error) {
 		return line, l.CheckLine(len(line))
 	}
 	return nil, cmp.Or(l.scanner.Err(), io.EOF)
+}
+
+// Each visits the lines that are left, until there is an error.
+func (l *Lines) Each(visit func(line []byte) error) error {
+	for {
+		line, err := l.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = visit(line)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Locate adds the number of the latest line to an error, unless it is nil.
+func (l *Lines) Locate(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("line %d: %w", l.Number, err)
 }
 
 // Terminated reports whether the line that Next last returned had its line end. Only a file's last line can lack

@@ -2,7 +2,6 @@ package seqtext
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
@@ -61,7 +60,7 @@ func ReadRagged(lines *input.Lines, labelled bool) (*Series, error) {
 		}
 		series := linalg.New(len(cells), 1)
 		if err := setChannel(series, 0, cells); err != nil {
-			return fmt.Errorf("line %d: %w", lines.Number, err)
+			return lines.Locate(err)
 		}
 		return input.Append(lines.File, &s.Items, series)
 	})

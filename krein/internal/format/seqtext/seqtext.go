@@ -4,8 +4,6 @@ package seqtext
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"unicode"
 
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
@@ -18,19 +16,13 @@ func eachLine(lines *input.Lines, visit func(line []byte) error) error {
 
 // eachRawLine visits the lines that are not blank.
 func eachRawLine(lines *input.Lines, visit func(line []byte) error) error {
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
+	return lines.Each(func(line []byte) error {
+		line = input.ToUTF8(line)
+		if len(trim(line)) == 0 {
 			return nil
 		}
-		line = input.ToUTF8(line)
-		if err == nil && len(trim(line)) > 0 {
-			err = visit(line)
-		}
-		if err != nil {
-			return err
-		}
-	}
+		return visit(line)
+	})
 }
 
 // trim counts a byte-order mark as white space, since joining files leaves some in the middle.

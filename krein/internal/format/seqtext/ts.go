@@ -3,7 +3,6 @@ package seqtext
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -41,18 +40,14 @@ func isTSComment(line []byte) bool { return line[0] == '#' || line[0] == '%' }
 // series: colons between its channels, commas between their values, and any label after the last colon.
 func ReadTS(lines *input.Lines) (*Series, error) {
 	p := tsParser{file: lines.File}
-	err := eachLine(lines, func(line []byte) (err error) {
+	err := eachLine(lines, func(line []byte) error {
 		switch {
 		case isTSComment(line):
+			return nil
 		case p.inData:
-			err = p.addSeries(line)
-		default:
-			err = p.addTag(strings.Fields(string(line)))
+			return lines.Locate(p.addSeries(line))
 		}
-		if err != nil {
-			return fmt.Errorf("line %d: %w", lines.Number, err)
-		}
-		return nil
+		return lines.Locate(p.addTag(strings.Fields(string(line))))
 	})
 	if err == nil && p.Items == nil {
 		err = input.Errorf("the file has no series: they follow a line @data, one to a line")

@@ -5,9 +5,6 @@ package svmtext
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -66,17 +63,8 @@ func Read(lines *input.Lines, zeroBased bool) (*Samples, error) {
 	if zeroBased {
 		p.first = 0
 	}
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		if err := p.parseLine(line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", lines.Number, err)
-		}
+	if err := lines.Each(func(line []byte) error { return lines.Locate(p.parseLine(line)) }); err != nil {
+		return nil, err
 	}
 	if len(p.X.Start) == 1 {
 		return nil, input.Errorf("the file has no rows")
