@@ -5,6 +5,7 @@
 package arrays
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -31,10 +32,7 @@ type Array struct {
 }
 
 func (a Array) String() string {
-	if a.Unsupported != "" {
-		return fmt.Sprintf("%s (%s)", a.title(), a.Unsupported)
-	}
-	return fmt.Sprintf("%s (%s)", a.title(), FormatShape(a.Shape))
+	return fmt.Sprintf("%s (%s)", a.title(), cmp.Or(a.Unsupported, FormatShape(a.Shape)))
 }
 
 // FormatShape writes a shape as in "3 × 4".

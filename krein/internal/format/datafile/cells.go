@@ -26,7 +26,7 @@ func FromCells(names []string, rows [][]string) (*dataset.Set, error) {
 	for j, name := range names {
 		fields[j].Name = name
 	}
-	t, err := tabular.ReadRecords(input.NoFile(), fields, &cells{rows: rows}, tabular.Options{Raw: true})
+	t, err := tabular.ReadRows(input.NoFile(), fields, &cells{rows: rows}, tabular.Options{Raw: true})
 	if err != nil {
 		return nil, err
 	}

@@ -71,16 +71,10 @@ func (r Request) readWithPlugin(f *input.File, format input.Format, c *contents)
 }
 
 func (r Request) readCells(f *input.File, cells *Cells, c *contents) error {
-	var t *tabular.Table
-	var err error
-	if cells.Fields == nil {
-		t, err = tabular.ReadRows(f, cells.Source, r.Table)
-	} else {
-		if r.Table.MissingMarks == nil { // the format has its own way to leave a value out
-			r.Table.MissingMarks = []string{}
-		}
-		t, err = tabular.ReadRecords(f, cells.Fields, cells.Source, r.Table)
+	if cells.Fields != nil && r.Table.MissingMarks == nil { // the format has its own way to leave a value out
+		r.Table.MissingMarks = []string{}
 	}
+	t, err := tabular.ReadRows(f, cells.Fields, cells.Source, r.Table)
 	if err != nil && cells.Hint != "" {
 		err = fmt.Errorf("%w (in %s; %s)", err, cells.Name, cells.Hint)
 	}

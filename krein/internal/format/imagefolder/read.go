@@ -71,9 +71,6 @@ func (r Request) open(ctx context.Context, name string, use func(*input.File) er
 		defer f.Close()
 		err = use(f)
 	}
-	if errors.Is(err, image.ErrFormat) {
-		err = input.Errorf("it is neither PNG nor JPEG, whatever its name: convert it, or move it away")
-	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", input.Quote(name), err)
 	}
@@ -125,7 +122,7 @@ func channelsOf(model color.Model) int {
 
 func damaged(err error) error {
 	if errors.Is(err, image.ErrFormat) {
-		return err
+		return input.Errorf("it is neither PNG nor JPEG, whatever its name: convert it, or move it away")
 	}
 	return input.Damaged("image", err)
 }

@@ -54,12 +54,11 @@ const (
 	label
 )
 
-// successors lists the operators that may follow each stage after scores.
-var successors = map[stage][]string{
-	probabilities: {"Identity", "Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "ArgMax", zipMap},
-	winner:        {"Identity", "Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze", featureExtractor},
-	label:         {"Identity", "Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze"},
-}
+// The operators that may follow any stage after scores, and those that may follow only one.
+var (
+	neutral    = []string{"Identity", "Cast", "Flatten", "Reshape", "Squeeze", "Unsqueeze"}
+	successors = map[stage][]string{probabilities: {"ArgMax", zipMap}, winner: {featureExtractor}}
+)
 
 // classCount is the number of classes that the signal scores. A lone logit stands for two.
 func (s signal) classCount() int {

@@ -34,19 +34,17 @@ type node struct {
 }
 
 func (n node) float(name string, otherwise float64) float64 {
-	attribute, ok := n.attributes[name]
-	if !ok {
-		return otherwise
+	if attribute, ok := n.attributes[name]; ok {
+		return float64(math.Float32frombits(uint32(attribute.get(attributeFloat).number)))
 	}
-	return float64(math.Float32frombits(uint32(attribute.get(attributeFloat).number)))
+	return otherwise
 }
 
 func (n node) int(name string, otherwise int) int {
-	attribute, ok := n.attributes[name]
-	if !ok {
-		return otherwise
+	if attribute, ok := n.attributes[name]; ok {
+		return int(attribute.get(attributeInt).number)
 	}
-	return int(int64(attribute.get(attributeInt).number))
+	return otherwise
 }
 
 func (n node) text(name string) string { return n.attributes[name].text(attributeString) }
@@ -181,7 +179,7 @@ func (g *graph) apply(n node) {
 		refuse("the samples must be its first operand, a row each")
 	}
 	s := g.signals[n.inputs[at]]
-	if s.stage != scores && !slices.Contains(successors[s.stage], n.operator) {
+	if s.stage != scores && !slices.Contains(slices.Concat(neutral, successors[s.stage]), n.operator) {
 		refuse(afterSoftmax)
 	}
 	if s.padding != (padding{}) && n.operator != "Conv" && n.operator != "AveragePool" {

@@ -46,12 +46,11 @@ var storages = map[uint64]storage{
 }
 
 func (g *graph) readTensor(m message) (t tensor, err error) {
-	name := input.Quote(m.text(tensorName))
-	kind := m.get(tensorType)
-	stored, ok := storages[kind.number]
+	name, kind := input.Quote(m.text(tensorName)), m.get(tensorType).number
+	stored, ok := storages[kind]
 	if !ok {
 		return t, input.Errorf("the tensor %s has ONNX data type %d, which is not supported: "+
-			"export the network in floating point, without quantisation", name, kind.number)
+			"export the network in floating point, without quantisation", name, kind)
 	}
 	for _, d := range g.repeated(m, tensorDims, protowire.VarintType) {
 		t.shape = append(t.shape, int(min(d, math.MaxInt32)))

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kreinlab/kreinlab/krein/internal/base/fault"
 	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
@@ -84,9 +86,7 @@ func importClassifier(m *svm.Model, file *File) {
 		for k, other := range svm.OtherClasses(position, count) {
 			earlier, later := m.Precedence[min(position, other)], m.Precedence[max(position, other)]
 			b.Outputs = append(b.Outputs, svm.PairIndex(earlier, later, count))
-			for j := range size {
-				b.Coefficients.Row(k)[j] *= orientation(earlier, later)
-			}
+			floats.Scale(orientation(earlier, later), b.Coefficients.Row(k))
 		}
 		e.Bands = append(e.Bands, b)
 		from += size

@@ -104,12 +104,10 @@ func (r *reader) placeLevels(c *column) ([]int32, error) {
 		r.note("column %s has values that the training data lacks, encoded as all zeros: %s",
 			input.Quote(c.name), input.List(unseen))
 	}
-	features := make([]int32, len(l.names))
+	features := slices.Repeat([]int32{noLevel}, len(l.names))
 	for code, name := range l.names {
-		var ok bool
-		features[code], ok = place[name]
-		if !ok {
-			features[code] = noLevel
+		if feature, ok := place[name]; ok {
+			features[code] = feature
 		}
 	}
 	return features, nil

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/lists"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
 )
@@ -123,10 +124,9 @@ func (r *reader) settle(c *column, reference []string) error {
 
 // sorted returns the distinct values in order, by size if they are all numbers.
 func (l *levels) sorted() []string {
-	names := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" })
-	slices.Sort(names)
+	names := slices.DeleteFunc(lists.SortedSet(l.names), func(name string) bool { return name == "" })
 	if !slices.ContainsFunc(names, func(name string) bool { return !isWhole([]byte(name)) || name[0] == '-' }) {
 		slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
 	}
-	return slices.Compact(names)
+	return names
 }

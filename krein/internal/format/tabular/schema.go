@@ -13,20 +13,6 @@ type Field struct {
 	Unreadable string
 }
 
-// ReadRecords is [ReadRows] for a format that declares its columns, so that there is no header to find. Every row of
-// the source is a sample, even an empty one, and numbers have a decimal point.
-func ReadRecords(file *input.File, fields []Field, source Source, options Options) (*Table, error) {
-	if len(fields) == 0 {
-		return nil, input.Errorf("the table has no columns")
-	}
-	if err := checkWidth(file, len(fields)); err != nil {
-		return nil, err
-	}
-	options.Decimal = '.'
-	r := &reader{Options: options, file: file, source: source, fields: fields}
-	return r.read(r.sampleRows)
-}
-
 // takeFields stands in for findHeader.
 func (r *reader) takeFields() {
 	r.width, r.table.Layout = len(r.fields), words.Plural(len(r.fields), "column")

@@ -70,7 +70,7 @@ func TestASourceReadsAsItsCSVDoes(t *testing.T) {
 	} {
 		lines := open(t, c.text, input.Limits{})
 		want, errText := Read(lines, c.options)
-		got, errRows := ReadRows(lines.File, sheetOf(c.text), c.options)
+		got, errRows := ReadRows(lines.File, nil, sheetOf(c.text), c.options)
 		if err := errors.Join(errText, errRows); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -83,7 +83,7 @@ func TestASourceReadsAsItsCSVDoes(t *testing.T) {
 
 func TestTheLimitsHoldForASource(t *testing.T) {
 	const text = "a,b,c\n1,2,3\n"
-	_, err := ReadRows(open(t, text, input.Limits{Columns: 2}).File, sheetOf(text), Options{})
+	_, err := ReadRows(open(t, text, input.Limits{Columns: 2}).File, nil, sheetOf(text), Options{})
 	if !errors.Is(err, fault.ErrTooLarge) {
 		t.Errorf("3 columns with a limit of 2 gave %v", err)
 	}

@@ -108,8 +108,17 @@ func Read(lines *input.Lines, options Options) (*Table, error) {
 }
 
 // ReadRows parses a table whose format has already cut it into cells. The file keeps account of the limits.
-func ReadRows(file *input.File, source Source, options Options) (*Table, error) {
-	r := &reader{Options: options, file: file, source: source}
+//
+// The fields are nil unless the format declares its columns. If it does, there is no header to find, every row of the
+// source is a sample, even an empty one, and numbers have a decimal point.
+func ReadRows(file *input.File, fields []Field, source Source, options Options) (*Table, error) {
+	if err := checkWidth(file, len(fields)); err != nil {
+		return nil, err
+	}
+	if fields != nil {
+		options.Decimal = '.'
+	}
+	r := &reader{Options: options, file: file, source: source, fields: fields}
 	return r.read(r.sampleRows)
 }
 
