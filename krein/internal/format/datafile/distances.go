@@ -47,16 +47,9 @@ func (r Request) asDistances(c *contents) (dataset.Samples, error) {
 	if r.Like != nil && !c.areDistances {
 		return r.asDistanceBlock(c)
 	}
-	if c.RowNames == nil {
-		c.RowNames = c.Names
-	}
-	if err := c.checkSquare("distances"); err != nil {
+	if err := r.arrangeSquare(c, "distances", "samples"); err != nil {
 		return nil, err
 	}
-	if err := c.alignColumns(tabular.Align, c.RowNames, "samples"); err != nil {
-		return nil, err
-	}
-	r.symmetrise(c)
 	return dataset.NewDistances(c.X.Dense)
 }
 

@@ -13,22 +13,14 @@ func (r Request) asSimilarities(c *contents) (*dataset.Set, error) {
 	if r.Like != nil {
 		return r.asBlock(c)
 	}
-	if err := c.checkSquare("similarities"); err != nil {
+	if err := r.arrangeSquare(c, "similarities", "rows"); err != nil {
 		return nil, err
 	}
-	if err := c.alignColumns(tabular.Align, c.RowNames, "rows"); err != nil {
-		return nil, err
-	}
-	r.symmetrise(c)
 	d, err := dataset.NewGram(c.X.Dense, "the reader's option Symmetrise()")
 	if err != nil {
 		return nil, err
 	}
-	d.Gram().Serials = c.serials
-	d.Names = c.RowNames
-	if d.Names == nil {
-		d.Names = c.Names
-	}
+	d.Gram().Serials, d.Names = c.serials, c.RowNames
 	return d, nil
 }
 
@@ -52,13 +44,23 @@ func (r Request) asBlock(c *contents) (*dataset.Set, error) {
 	return r.Like.Block(c.X.Dense)
 }
 
-func (c *contents) checkSquare(holding string) error {
+// arrangeSquare puts the columns of a square matrix in the order of its rows, and symmetrises it if that was asked for.
+// The nouns are for messages.
+func (r Request) arrangeSquare(c *contents, entries, rowNoun string) error {
 	if m := c.X.Dense; m.Rows != m.Cols {
 		return input.Errorf("a matrix of %s is square, but this one is %d × %d: "+
 			"name a column of labels with Label or LabelAt, "+
-			"say whether there is a Header, or read new rows × training rows with Like(train)", holding, m.Rows, m.Cols)
+			"say whether there is a Header, or read new rows × training rows with Like(train)", entries, m.Rows, m.Cols)
 	}
-	return nil
+	if c.RowNames == nil {
+		c.RowNames = c.Names
+	}
+	err := c.alignColumns(tabular.Align, c.RowNames, rowNoun)
+	if r.Symmetrise {
+		dataset.Symmetrise(c.X.Dense)
+		c.Notes = append(c.Notes, "averaged with its transpose")
+	}
+	return err
 }
 
 // alignColumns puts the columns in the order of the names, which are those of what.
@@ -72,11 +74,4 @@ func (c *contents) alignColumns(align func(wanted, given []string) ([]int, error
 		c.Notes = append(c.Notes, "the columns were matched to the "+what+" by name")
 	}
 	return nil
-}
-
-func (r Request) symmetrise(c *contents) {
-	if r.Symmetrise {
-		dataset.Symmetrise(c.X.Dense)
-		c.Notes = append(c.Notes, "averaged with its transpose")
-	}
 }
