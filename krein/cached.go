@@ -15,8 +15,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/base/cell"
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/base/digest"
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
 	"github.com/kreinlab/kreinlab/krein/internal/store/cache"
+	"github.com/kreinlab/kreinlab/krein/internal/store/jobs"
 )
 
 // Cached is learner.Fit(ctx, data), kept on disk. The key covers every option of the recipe, all of the
@@ -32,7 +32,7 @@ import (
 func Cached[M Model](ctx context.Context, learner Learner[M], data *Data) (M, error) {
 	var memory int64
 	if dependsOnLimit(learner) {
-		memory = limit.Memory(ctx)
+		memory = jobs.MemoryLimit(ctx)
 	}
 	entry, err := openCacheEntry(ctx, learner, data, memory, learner)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"encoding/gob"
 	"encoding/json"
 
-	"github.com/kreinlab/kreinlab/krein/internal/base/limit"
+	"github.com/kreinlab/kreinlab/krein/internal/store/jobs"
 	"github.com/kreinlab/kreinlab/krein/internal/store/modelfile"
 )
 
@@ -18,7 +18,7 @@ func CachedRun[R any](
 		Run(context.Context, *Data) (*R, error)
 	}, data *Data,
 ) (*R, error) {
-	parts := []any{limit.Memory(ctx), recipe} // a search inside it may depend on the limit
+	parts := []any{jobs.MemoryLimit(ctx), recipe} // a search inside it may depend on the limit
 	cacheable := true
 	if holder, ok := recipe.(interface{ fittedModel() Model }); ok {
 		file, err := encodeFile(holder.fittedModel())
