@@ -137,12 +137,7 @@ func orient(v []float64) {
 
 // ascending returns the indices of values in order of value.
 func ascending(values []float64) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
-	return order
+	return lists.Order(len(values), func(i, j int) int { return cmp.Compare(values[i], values[j]) })
 }
 
 // permuteRows moves row order[i] to row i, in place. It overwrites order.

@@ -63,9 +63,6 @@ func PackRows(b Matrix, rows []int) *Packed {
 // Release offers the memory of p to a later Pack. Neither p nor any view of it may be used again.
 func (p *PackedOf[T]) Release() { released.Put(p) }
 
-// Cols returns the number of columns.
-func (p *PackedOf[T]) Cols() int { return p.cols }
-
 // Slice returns a view of columns [c0, c1), where c0 starts a panel.
 func (p *PackedOf[T]) Slice(c0, c1 int) *PackedOf[T] {
 	if c0%simd.PanelColsOf[T]() != 0 || c0 < 0 || c1 < c0 || c1 > p.cols {
