@@ -64,12 +64,18 @@ type Element struct {
 
 // The little-endian types of number that the formats share.
 var (
-	Float64, Float32, Float16 = Element{Kind: 'f', Size: 8}, Element{Kind: 'f', Size: 4}, Element{Kind: 'f', Size: 2}
-	BFloat16                  = Element{Kind: 'B', Size: 2}
-	Int64, Uint64             = Element{Kind: 'i', Size: 8}, Element{Kind: 'u', Size: 8}
-	Int32, Uint32             = Element{Kind: 'i', Size: 4}, Element{Kind: 'u', Size: 4}
-	Int16, Uint16             = Element{Kind: 'i', Size: 2}, Element{Kind: 'u', Size: 2}
-	Int8, Uint8               = Element{Kind: 'i', Size: 1}, Element{Kind: 'u', Size: 1}
+	Float64  = Element{Kind: 'f', Size: 8}
+	Float32  = Element{Kind: 'f', Size: 4}
+	Float16  = Element{Kind: 'f', Size: 2}
+	BFloat16 = Element{Kind: 'B', Size: 2}
+	Int64    = Element{Kind: 'i', Size: 8}
+	Int32    = Element{Kind: 'i', Size: 4}
+	Int16    = Element{Kind: 'i', Size: 2}
+	Int8     = Element{Kind: 'i', Size: 1}
+	Uint64   = Element{Kind: 'u', Size: 8}
+	Uint32   = Element{Kind: 'u', Size: 4}
+	Uint16   = Element{Kind: 'u', Size: 2}
+	Uint8    = Element{Kind: 'u', Size: 1}
 )
 
 // Decode converts len(dst) stored numbers.

@@ -11,7 +11,7 @@ func AbortOn(err error) {
 	}
 }
 
-// Catch, when deferred, sets err to the error given to AbortOn. Any other panic goes on.
+// Catch is deferred, and sets err to the error given to AbortOn. Any other panic goes on.
 func Catch(err *error) {
 	switch caught := recover().(type) {
 	case nil:

@@ -135,7 +135,8 @@ func (c *Command) Run(ctx context.Context, stdout io.Writer, modelPath, dataPath
 	return prediction.WriteCSV(c.out)
 }
 
-var mentionsOption = regexp.MustCompile(`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Text)`)
+var mentionsOption = regexp.MustCompile(
+	`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Strings)`)
 
 func (c *Command) read(ctx context.Context, path string, model krein.Model) (*krein.Data, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
