@@ -48,7 +48,7 @@ func (r *Request) prepareObjects() error {
 	case r.Class != "" && (r.Labels != nil || r.LabelPattern != nil || r.Table.LabelAt != nil || r.Table.Label != ""):
 		return errors.New("both LabelAll and another option give the labels: keep one")
 	case asText && (r.Table.Columns != nil || r.Table.OneHot != nil || r.Table.OneHotAll):
-		return errors.New("Strings reads samples that have no features: leave out Columns and OneHot")
+		return errors.New("the samples that Strings reads have no features: leave out Columns and OneHot")
 	case r.Distances && r.Like != nil:
 		r.Table.Purpose = tabular.Block
 		r.Table.Like.Width, r.Table.Like.Names = r.Like.Len(), r.Like.IDs
