@@ -22,7 +22,7 @@ func ExampleChain() {
 		fmt.Println(err)
 	}
 	// Output:
-	// fill mass with 140, colour with red
+	// fill any gap in mass with 140, colour with red
 	// row,prediction
 	// 1,lemon
 	// 2,apple

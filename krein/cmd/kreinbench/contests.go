@@ -11,7 +11,7 @@ type contest struct {
 	job    job
 	input  input
 	rivals []rival
-	// tolerance bounds the difference between two answers; see difference. It is +Inf if they answer different questions.
+	// tolerance bounds the difference between two answers; see difference. +Inf means that they are not compared.
 	tolerance float64
 }
 

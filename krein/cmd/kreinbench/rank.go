@@ -112,7 +112,9 @@ func sampled(whole input, rows int) input {
 func lowRank(ctx context.Context, r *result) error {
 	j := r.Job
 	kernel := krein.LocalAlignment(krein.BLOSUM62(), 5, 2).Normalise()
-	load := func(path string) (*krein.Data, error) { return krein.Read(path).Strings("peptide").Label("class").Load() }
+	load := func(path string) (*krein.Data, error) {
+		return krein.Read(path).Strings("peptide").Label("class").Load()
+	}
 	if j.Widths != nil {
 		kernel = krein.Inputs(j.Widths[0]).Dense(j.Widths[1], krein.Tanh()).Dense(1, krein.Tanh()).Bias().FanInKernel()
 		load = loadData

@@ -163,7 +163,7 @@ func (m *Imputer) Validate() error {
 
 func (m *Imputer) String() string {
 	names := dataset.ColumnNames(m.Inputs.Names, m.Inputs.Width)
-	return "fill " + words.Excerpt(lists.Map(m.Fills, func(f Fill) string {
+	return "fill any gap in " + words.Excerpt(lists.Map(m.Fills, func(f Fill) string {
 		if f.Ignored {
 			return names[f.Column] + " throughout with 0 (it had no values)"
 		}

@@ -169,5 +169,5 @@ func (e *Encoder) String() string {
 			encoded = append(encoded, fmt.Sprintf("%s (%s)", name, words.Plural(len(c.Categories), "value")))
 		}
 	}
-	return "one-hot encode " + cmp.Or(words.Excerpt(encoded), "no column")
+	return "one-hot encode " + cmp.Or(words.Excerpt(encoded), "nothing, as no column holds text")
 }
