@@ -138,7 +138,7 @@ func settled(negative, residuals []float64, noise float64) (count int, rest floa
 
 // wideGap looks for at least k/2 settled pairs after which the negative eigenvalues fall a thousandfold. Those after it
 // lie among far larger positive ones, and would take most of the work to tell apart, for a small gain. It returns the
-// number of pairs, or 0, and an estimate from above of the next eigenvalue's size, from its Ritz value and residual.
+// number of pairs, or 0, and a rough estimate of the next eigenvalue's size, from its Ritz value and residual.
 func wideGap(values, residuals []float64, k int, noise float64) (count int, rest float64) {
 	const fall = 1000
 	worst := 0.0
