@@ -117,15 +117,10 @@ func (n *Network) Predict(ctx context.Context, data *Data) (*Prediction, error) 
 	if err != nil {
 		return nil, err
 	}
-	return n.prediction(scores, data)
-}
-
-// prediction takes over the outputs on the rows of data.
-func (n *Network) prediction(scores linalg.Matrix, data *Data) (*Prediction, error) {
 	return n.predictionOf(scores, data)
 }
 
-// predictionOf reads a prediction off the network's outputs, or off the scores that they would give.
+// predictionOf takes over the network's outputs on the rows of data, or the scores that they would give.
 func (n *Network) predictionOf(scores linalg.Matrix, data *Data) (*Prediction, error) {
 	classes := n.r.Classes
 	if n.r.Outputs.Count > 0 {

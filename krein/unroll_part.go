@@ -72,7 +72,7 @@ func (p *PathPart) Predict(ctx context.Context, data *Data) (*Prediction, error)
 	if err != nil {
 		return nil, err
 	}
-	return net.prediction(outputs, data)
+	return net.predictionOf(outputs, data)
 }
 
 // Name says what is added up, as in "Offset + 20 training rows".
