@@ -17,8 +17,9 @@ type ImageReader struct {
 }
 
 // ReadImages starts reading a folder that has a subfolder of PNG or JPEG files for each class. A folder of images
-// alone gives data without labels. Each image becomes a row of values from 0 to 1, by channel, row and column, as
-// [Image] takes them, and has its path within the folder for an id. Transparent pixels are laid on white.
+// alone, or the path of one image, gives data without labels. Each image becomes a row of values from 0 to 1, by
+// channel, row and column, as [Image] takes them, and has its path within the folder for an id. Transparent pixels are
+// laid on white.
 func ReadImages(folder string) ImageReader {
 	return ImageReader{request: imagefolder.Request{Folder: folder}}
 }
@@ -39,8 +40,8 @@ func (r ImageReader) Resize(height, width int) ImageReader {
 	return r
 }
 
-// Like gives text labels the numbers that they have in train, and makes it an error if the images have another number
-// of values. Give the same Channels and Resize as for train.
+// Like converts the images to the channels and size of those in train, and gives text labels the numbers that they have
+// there. If train did not come from [ReadImages], give its shape to Channels and Resize.
 func (r ImageReader) Like(train *Data) ImageReader {
 	r.keep(train.Err())
 	r.request.Like = train.set()

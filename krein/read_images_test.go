@@ -43,6 +43,8 @@ func TestReadImagesTakesItsOptions(t *testing.T) {
 	}
 	expectError(t, errorOf(reader.Limits(krein.FileLimits{Columns: 15}).Load()), "Columns")
 	expectError(t, errorOf(reader.Like(krein.Iris()).Load()), "1 × 4 × 4", "4 features")
+	expectError(t, data.Append(krein.Must(reader.Channels(3).Resize(2, 1).Load())).Err(), "differ in shape")
+	expectError(t, errorOf(reader.Like(data.Columns(0, 1)).Load()), "2 features")
 	expectError(t, errorOf(reader.Channels(2).Load()), "Channels(2)")
 	expectError(t, errorOf(krein.Read(t.TempDir()).Load()), "ReadImages")
 }

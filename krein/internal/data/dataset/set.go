@@ -19,6 +19,7 @@ type Set struct {
 	Numbering Numbering // of the columns, in the LIBSVM file that they came from
 	Names     []string
 	OneHot    []string // the text columns for which Names has a feature "column=value" for every value
+	Image     [3]int   // the channels, height and width of each row, if it was read from an image file
 	Y         []float64
 	Text      []string // distinct text labels, which Y then indexes; some may have no rows
 	Weights   []float64

@@ -40,6 +40,7 @@ func (d *Set) Columns(which []int) *Set {
 	taken := *d
 	taken.Samples, taken.Names = NewVectors(d.X().Columns(which)), lists.Pick(d.Names, which)
 	taken.OneHot, taken.Numbering, taken.OpenWidth = d.oneHotAmong(which), "", false
+	taken.Image = [3]int{}
 	return &taken
 }
 
@@ -49,6 +50,8 @@ func (d *Set) Append(other *Set) (*Set, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case d.Image != other.Image && min(d.Image[0], other.Image[0]) > 0:
+		return nil, errors.New("the images differ in shape: read the second folder with Like(the first)")
 	case (d.Y == nil) != (other.Y == nil):
 		return nil, errors.New("only one of the two has labels: label both, or neither")
 	case (d.Text == nil) != (other.Text == nil):

@@ -21,6 +21,12 @@ var (
 	otherExtensions = []string{".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif", ".ppm", ".pgm", ".svg"}
 )
 
+// IsImage reports whether a path is that of a file named as a PNG or JPEG.
+func IsImage(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular() && slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
+}
+
 // listing is what a folder holds, as paths from it with forward slashes, in sorted order.
 type listing struct{ images, folders, others []string }
 
@@ -43,7 +49,7 @@ func list(root, folder string) (l listing, err error) {
 			l.folders = append(l.folders, name)
 		case slices.Contains(otherExtensions, extension):
 			return l, input.Errorf("%s is neither PNG nor JPEG: convert it, or move it away", input.Quote(name))
-		case slices.Contains(imageExtensions, extension) && info.Mode().IsRegular():
+		case IsImage(filepath.Join(root, name)):
 			l.images = append(l.images, name)
 		default:
 			l.others = append(l.others, name)

@@ -24,7 +24,8 @@ import (
 // decodingBytes bounds the memory that a pixel takes while its image is decoded and resized.
 const decodingBytes = 64
 
-// Request is a folder and the options of krein.ImageReader. Zero channels or sizes are taken from the files.
+// Request is a folder, or one image, and the options of krein.ImageReader. Zero channels or sizes are taken from Like,
+// or else from the files.
 type Request struct {
 	Folder                  string
 	Channels, Height, Width int
@@ -34,18 +35,31 @@ type Request struct {
 
 // Read gives a row for each image, of values from 0 to 1 by channel, row and column.
 func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
+	source := filepath.Base(r.Folder)
 	files, err := survey(r.Folder)
+	if IsImage(r.Folder) {
+		r.Folder, files, err = filepath.Dir(r.Folder), listing{images: []string{source}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
+	var known [3]int
+	if r.Like != nil {
+		known = r.Like.Image
+	}
+	r.Channels, r.Height, r.Width = cmp.Or(r.Channels, known[0]), cmp.Or(r.Height, known[1]), cmp.Or(r.Width, known[2])
 	if r, err = r.settleShape(ctx, files.images); err != nil {
 		return nil, err
 	}
-	shape := fmt.Sprintf("%d × %d × %d", r.Channels, r.Height, r.Width)
+	shape := [3]int{r.Channels, r.Height, r.Width}
+	if known[0] > 0 && shape != known {
+		return nil, input.Errorf("the images would be %s, but those given to Like are %s: "+
+			"leave out Channels and Resize", describe(shape), describe(known))
+	}
 	x := linalg.New(len(files.images), r.Channels*r.Height*r.Width)
 	if r.Like != nil && r.Like.Width() != x.Cols {
 		return nil, input.Errorf("the images are %s, but the data given to Like has %s: "+
-			"give the same Channels and Resize", shape, words.Plural(r.Like.Width(), "feature"))
+			"give its shape to Channels and Resize", describe(shape), words.Plural(r.Like.Width(), "feature"))
 	}
 	counter := progress.Count(ctx, "reading images", x.Rows)
 	defer counter.End()
@@ -56,13 +70,17 @@ func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
 		}
 		counter.Add(1)
 	}
-	d := &dataset.Set{Samples: dataset.Dense(x)}
+	d := &dataset.Set{Samples: dataset.Dense(x), Image: shape}
 	d.IDs = files.images
-	d.Notes = []string{fmt.Sprintf("read from %s: images of %s, from 0 to 1", filepath.Base(r.Folder), shape)}
+	d.Notes = []string{fmt.Sprintf("read from %s: images of %s, from 0 to 1", source, describe(shape))}
 	if files.others != nil {
 		d.Notes = append(d.Notes, "passed over, as they are not images: "+words.Excerpt(files.others))
 	}
 	return d, setLabels(d, files.images, r.Like)
+}
+
+func describe(shape [3]int) string {
+	return fmt.Sprintf("%d × %d × %d", shape[0], shape[1], shape[2])
 }
 
 func (r Request) open(ctx context.Context, name string, use func(*input.File) error) error {

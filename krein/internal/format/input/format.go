@@ -33,7 +33,7 @@ const (
 	saveJSON    = "this is JSON: save the table as CSV"
 	exportTorch = "this is a pickle or a PyTorch checkpoint, which only Python can open: " +
 		"save arrays with numpy.save, or a network with torch.onnx.export or safetensors"
-	readImages   = "this is an image: read its folder with ReadImages"
+	readImages   = "this is an image: read it, or its folder, with ReadImages"
 	expandItself = "this kind of compression is not supported: expand the file first, or use gzip"
 )
 

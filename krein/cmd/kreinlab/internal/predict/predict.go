@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kreinlab/kreinlab/krein"
+	"github.com/kreinlab/kreinlab/krein/internal/format/imagefolder"
 	"github.com/kreinlab/kreinlab/krein/parquet"
 	"github.com/kreinlab/kreinlab/krein/xlsx"
 )
@@ -26,7 +27,7 @@ import (
 type Command struct {
 	out     string
 	options []option
-	image   krein.Shape // for a folder of images; 0 where no flag says
+	image   krein.Shape // for images; 0 where no flag says
 }
 
 type option func(krein.Reader) krein.Reader
@@ -139,11 +140,11 @@ var mentionsOption = regexp.MustCompile(
 	`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Strings)`)
 
 func (c *Command) read(ctx context.Context, path string, model krein.Model) (*krein.Data, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() || imagefolder.IsImage(path) {
 		return c.readImages(ctx, path, model)
 	}
 	if c.image != (krein.Shape{}) {
-		return nil, fmt.Errorf("-channels and -resize are for a folder of images, which %s is not", path)
+		return nil, fmt.Errorf("-channels and -resize are for an image or a folder of them, which %s is not", path)
 	}
 	reader := krein.Read(path).Using(xlsx.Format(), parquet.Format()).For(model)
 	for _, set := range c.options {
@@ -154,7 +155,7 @@ func (c *Command) read(ctx context.Context, path string, model krein.Model) (*kr
 
 func (c *Command) readImages(ctx context.Context, folder string, model krein.Model) (*krein.Data, error) {
 	if c.options != nil {
-		return nil, fmt.Errorf("%s is a folder, for which the only flags are -out, -channels and -resize", folder)
+		return nil, fmt.Errorf("%s is read as images, for which the only flags are -out, -channels and -resize", folder)
 	}
 	shape := c.image
 	if wanted, known := imageShape(model); known {

@@ -116,6 +116,7 @@ func TestEachKindOfModelWithItsFiles(t *testing.T) {
 		"uneven steps.csv":          "reading steps.csv: the rows have up to 3 values",
 		"near block.csv":            "reading block.csv: a model keeps no names",
 		"wide pictures":             ofPictures.String(),
+		"wide pictures/dark.png":    ofPictures.String(),
 		"wide pictures -resize 8x2": "the network takes images of 1 × 2 × 8",
 		"plain steps.csv":           "predicting steps.csv: the data has 3 columns but the model takes 1",
 
