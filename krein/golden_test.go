@@ -132,6 +132,8 @@ func goldenModels(t *testing.T) map[string]krein.Model {
 			Plus(krein.Levenshtein().Laplace(1))).Fit(ctx, goldenSamples("strings"))),
 		"svm-series": krein.Must(krein.KreinSVC(krein.DTW(0.5).Differences().OverMedian().Gaussian(1)).
 			Fit(ctx, goldenSamples("series"))),
+		"chain-series": krein.Must(krein.Chain(krein.Steps(krein.ZNormalise()), krein.SVC(krein.DTW(1).Gaussian(1))).
+			Fit(ctx, goldenSamples("series"))),
 		"projection-distances": krein.Must(krein.KernelPCA(krein.PrecomputedDistance().DoubleCentred()).
 			Fit(ctx, goldenSamples("distances"))),
 		"neighbours-point-sets": krein.Must(krein.NearestNeighbours(krein.ModifiedHausdorff(), 2).ByDistance().

@@ -33,7 +33,7 @@ func jobCodec() *wire.Codec {
 		recipeType(ThresholdRecipe[Model]{}),
 		recipeType(DistilRecipe[Model]{}),
 	}
-	steps := []any{Scaling{}, Imputation{}, OneHotEncoding{}, selection{}, linearPCA(0), stepFunc{}}
+	steps := []any{Scaling{}, Imputation{}, OneHotEncoding{}, selection{}, linearPCA(0), zNormalisation{}, stepFunc{}}
 	layers := []any{neural.Dense{}, neural.Conv{}, neural.Pool{}, neural.Residual{}}
 	samples := []any{
 		dataset.Vectors{}, dataset.Similarity{}, dataset.Distances{}, dataset.RawTable{},

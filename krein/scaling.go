@@ -30,6 +30,13 @@ func ScaleTo(low, high float64) Scaling {
 	return s
 }
 
+// Jointly measures all the features' values together, and so gives every feature the same shift and factor. Use it
+// for features in one unit, such as an image's pixels. As a [Step] it needs numbers with no gaps.
+func (s Scaling) Jointly() Scaling {
+	s.target.Joint = true
+	return s
+}
+
 // String says what the features become, as in "standardised".
 func (s Scaling) String() string { return s.target.String() }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -62,4 +63,38 @@ func TestAPipelineScalesUnderItsContext(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAJointScalingTreatsAllValuesAsOneFeature(t *testing.T) {
+	data := krein.Wine().Sample(20, 1)
+	data = data.WithWeights(slices.Repeat([]float64{1, 0, 3, 0.5}, 5))
+	var values, weights, counted []float64
+	for i, weight := range data.Weights() {
+		row := mat.Row(nil, i, data.X())
+		values, weights = append(values, row...), append(weights, slices.Repeat([]float64{weight}, len(row))...)
+		if weight > 0 {
+			counted = append(counted, row...)
+		}
+	}
+	mean, deviation := stat.PopMeanStdDev(values, weights)
+	least, most := slices.Min(counted), slices.Max(counted)
+	standard, _ := krein.Standardise().Jointly().FitApply(data, data)
+	unit, _ := krein.ScaleTo(0, 1).Jointly().FitApply(data, data)
+	for at, value := range values {
+		i, j := at/data.Width(), at%data.Width()
+		expectNear(t, "standardised", standard.X().At(i, j), (value-mean)/deviation, 1e-13)
+		expectNear(t, "scaled", unit.X().At(i, j), (value-least)/(most-least), 1e-13)
+	}
+}
+
+func TestAJointScalingTakesOnlyTablesOfCompleteNumbers(t *testing.T) {
+	table := func(cell string) *krein.Data {
+		return krein.Must(krein.FromTable([]string{"a", "b"}, [][]string{{"0", "2"}, {"8", cell}}))
+	}
+	scaling := krein.ScaleTo(0, 1).Jointly()
+	scaled := krein.Must(krein.Must(scaling.FitStep(t.Context(), table("4"))).Transform(t.Context(), table("4")))
+	if want := mat.NewDense(2, 2, []float64{0, 0.25, 1, 0.5}); !mat.Equal(scaled.X(), want) {
+		t.Errorf("got %v", scaled.X())
+	}
+	expectError(t, errorOf(scaling.FitStep(t.Context(), table(""))), "Impute")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Step is a recipe for preparing data in a [Chain]. [Impute], [OneHot], [KeepColumns], [DropColumns], [Standardise],
-// [ScaleTo], [LinearPCA], [KernelPCA], [Nystrom] and [StepFunc] give steps, and you can implement your own.
+// [ScaleTo], [ZNormalise], [LinearPCA], [KernelPCA], [Nystrom] and [StepFunc] give steps. You can implement your own.
 type Step interface {
 	// FitStep learns what the step needs from the training rows.
 	FitStep(ctx context.Context, train *Data) (Transformer, error)

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -104,6 +105,14 @@ func NewStrings(items []string) (*Strings, error) {
 // their channels differ.
 func NewSeries(items []linalg.Matrix) (*Series, error) {
 	return newMatrices[seriesKind](items, "series", "time step", "channel")
+}
+
+// AsSeries is As for series, with the remedy for rows of features.
+func AsSeries(samples Samples) (*Series, error) {
+	if _, isVectors := samples.(*Vectors); isVectors {
+		return nil, errors.New("the data holds features, but series are needed here: convert its rows by AsSeries")
+	}
+	return As[*Series](samples)
 }
 
 // NewPointSets is NewSeries for matrices of points × coordinates.

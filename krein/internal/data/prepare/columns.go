@@ -30,12 +30,15 @@ func (c column) moments() (mean, deviation float64) {
 	return c.mean + c.drift*c.span(), math.Sqrt(max(0, c.square-c.drift*c.drift)) * c.span()
 }
 
-// summarise takes each row's share of the weight. The moments cost a second pass, and are left out unless asked for.
-func summarise(ctx context.Context, x rows.Set, shares []float64, moments bool) ([]column, error) {
-	columns := slices.Repeat([]column{{least: math.Inf(1), most: math.Inf(-1)}}, x.Width())
+// summarise returns width summaries: one for each feature, or a single one of all their values. It takes each row's
+// share of the weight. The moments cost a second pass, and are left out unless asked for.
+func summarise(ctx context.Context, x rows.Set, shares []float64, width int, moments bool) ([]column, error) {
+	columns := slices.Repeat([]column{{least: math.Inf(1), most: math.Inf(-1)}}, width)
+	last, pooled := width-1, float64(x.Width())/float64(width)
 	err := eachRow(ctx, x, shares, func(row []float64, share float64) {
+		share /= pooled
 		for j, v := range row {
-			c := &columns[j]
+			c := &columns[min(j, last)]
 			c.least, c.most = min(c.least, v), max(c.most, v)
 			c.mean += share * v
 		}
@@ -44,8 +47,9 @@ func summarise(ctx context.Context, x rows.Set, shares []float64, moments bool) 
 		return columns, err
 	}
 	return columns, eachRow(ctx, x, shares, func(row []float64, share float64) {
+		share /= pooled
 		for j, v := range row {
-			c := &columns[j]
+			c := &columns[min(j, last)]
 			relative := (v - c.mean) / c.span()
 			c.drift += share * relative
 			c.square += share * relative * relative

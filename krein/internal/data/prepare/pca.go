@@ -83,7 +83,7 @@ func FitPCA(ctx context.Context, data *dataset.Set, count int) (*PCA, error) {
 
 // findMean sets the mean, and returns each feature's variance.
 func (c *centred) findMean(ctx context.Context) (variances []float64, err error) {
-	columns, err := summarise(ctx, c.x, c.shares, true)
+	columns, err := summarise(ctx, c.x, c.shares, c.x.Width(), true)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,6 @@
 // Package prepare holds the steps that are fitted to training data and applied before a learner: imputation,
-// one-hot encoding, the choice of columns, scaling, linear PCA, and the centring of similarities and distances.
+// one-hot encoding, the choice of columns, scaling, z-normalisation, linear PCA, and the centring of similarities and
+// distances.
 package prepare
 
 import (
@@ -17,13 +18,20 @@ import (
 )
 
 // Target is the interval [Low, High] for each feature's range, or mean 0 and variance 1 if both are 0.
-type Target struct{ Low, High float64 }
+type Target struct {
+	Low, High float64
+	Joint     bool // whether it is for all the features' values together
+}
 
 func (t Target) String() string {
-	if t.Low == t.High {
-		return "standardised"
+	text := "standardised"
+	if t.Low != t.High {
+		text = fmt.Sprintf("scaled to [%g, %g]", t.Low, t.High)
 	}
-	return fmt.Sprintf("scaled to [%g, %g]", t.Low, t.High)
+	if t.Joint {
+		return "jointly " + text
+	}
+	return text
 }
 
 // Scaler maps feature j to Target + (x − Centres[j])/Spreads[j].
@@ -68,12 +76,16 @@ func FitScaler(ctx context.Context, t Target, data *dataset.Set) (Scaler, error)
 	if err != nil {
 		return s, err
 	}
-	columns, err := summarise(ctx, x, data.Shares(), t.Low == t.High)
+	width := x.Width()
+	if t.Joint {
+		width = 1
+	}
+	columns, err := summarise(ctx, x, data.Shares(), width, t.Low == t.High)
 	if err != nil {
 		return s, err
 	}
-	for j, c := range columns {
-		centre, spread := t.measure(c)
+	for j := range x.Width() {
+		centre, spread := t.measure(columns[min(j, width-1)])
 		if !check.Finite(centre) || !check.Finite(spread) {
 			return s, fmt.Errorf("feature %d is too large to scale: "+
 				"its spread overflows; divide it by a power of ten first", j)

@@ -19,10 +19,11 @@ type TableScaler struct {
 	IsText []bool // for each input; nil if the training data was not raw
 }
 
-// FitTableScaler measures each column of numbers on the rows that have a value and a positive weight.
+// FitTableScaler measures each column of numbers on the rows that have a value and a positive weight. A joint
+// target needs a table of complete numbers.
 func FitTableScaler(ctx context.Context, target Target, data *dataset.Set) (*TableScaler, error) {
-	if data.Table() == nil {
-		s, err := FitScaler(ctx, target, data)
+	if data.Table() == nil || target.Joint {
+		s, err := FitScaler(ctx, target, data.Settled())
 		return &TableScaler{Scaler: s}, err
 	}
 	t, _, err := trainingTable(ctx, data, nil)

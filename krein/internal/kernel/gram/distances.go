@@ -3,7 +3,6 @@ package gram
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -125,15 +124,13 @@ func (dtwNode) Describe(k Kernel) string {
 }
 
 func (dtwNode) check(k Kernel, x, z Samples) error {
-	if _, isVectors := x.(*dataset.Vectors); isVectors {
-		return errors.New("the data holds features, but series are needed here: convert its rows by AsSeries")
-	}
-	if err := bothAre[*dataset.Series](x, z); err != nil || k.Params[1] == 0 {
-		return err
-	}
 	for _, side := range []Samples{x, z} {
-		for i, m := range side.(*dataset.Series).Items {
-			if m.Rows < 2 {
+		series, err := dataset.AsSeries(side)
+		if err != nil {
+			return err
+		}
+		for i, m := range series.Items {
+			if m.Rows < 2 && k.Params[1] == 1 {
 				return fmt.Errorf("series %d (counted from 0) has one time step, and so no differences: remove it", i)
 			}
 		}

@@ -27,12 +27,13 @@ func (e *Encoder) Chain(reading dataset.Reading, steps []Step, inner modelfile.B
 
 // Step has exactly one of its fields.
 type Step struct {
-	Select *Selection      `json:"select,omitempty"`
-	Impute *Imputer        `json:"impute,omitempty"`
-	OneHot *OneHot         `json:"oneHot,omitempty"`
-	Scale  *TableScaler    `json:"scale,omitempty"`
-	PCA    *PCA            `json:"pca,omitempty"`
-	Model  *modelfile.Body `json:"model,omitempty"` // one that transforms data, such as a projection
+	Select     *Selection      `json:"select,omitempty"`
+	Impute     *Imputer        `json:"impute,omitempty"`
+	OneHot     *OneHot         `json:"oneHot,omitempty"`
+	Scale      *TableScaler    `json:"scale,omitempty"`
+	PCA        *PCA            `json:"pca,omitempty"`
+	ZNormalise bool            `json:"zNormalise,omitempty"`
+	Model      *modelfile.Body `json:"model,omitempty"` // one that transforms data, such as a projection
 }
 
 // Selection keeps some of the inputs.
@@ -102,6 +103,8 @@ func (e *Encoder) Step(step prepare.Step) (r Step) {
 		r.Scale = &TableScaler{e.Scaler(s.Scaler), s.IsText}
 	case *prepare.PCA:
 		r.PCA = &PCA{e.Inputs(s.Inputs), s.Mean, e.Matrix(s.Axes), s.Shares}
+	case prepare.ZNormaliser:
+		r.ZNormalise = true
 	default:
 		e.Fail(fmt.Errorf("the step %v has no file format", step))
 	}
@@ -126,6 +129,8 @@ func (d *Decoder) Step(r Step) (step prepare.Step) {
 		step = &prepare.PCA{
 			Inputs: d.Inputs(r.PCA.Inputs), Mean: r.PCA.Mean, Axes: d.Matrix(r.PCA.Axes), Shares: r.PCA.Shares,
 		}
+	case r.ZNormalise:
+		step = prepare.ZNormaliser{}
 	default:
 		d.Fail(fault.New(fault.ErrFormat, "the chain has a step that is newer than this Kreinlab: upgrade Kreinlab"))
 	}

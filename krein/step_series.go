@@ -1,0 +1,23 @@
+package krein
+
+import (
+	"context"
+
+	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
+	"github.com/kreinlab/kreinlab/krein/internal/data/prepare"
+)
+
+// ZNormalise returns the step that gives each channel of each series mean 0 and variance 1 over its own time steps, so
+// that a distance such as [DTW] ignores level and amplitude. A channel that is constant becomes 0.
+func ZNormalise() Step { return zNormalisation{} }
+
+type zNormalisation struct{}
+
+func (zNormalisation) FitStep(ctx context.Context, train *Data) (Transformer, error) {
+	return fitStep(ctx, nil, train, func() (prepare.ZNormaliser, error) {
+		_, err := dataset.AsSeries(train.s.Samples)
+		return prepare.ZNormaliser{}, err
+	})
+}
+
+func (zNormalisation) String() string { return "z-normalisation" }
