@@ -27,8 +27,6 @@ var blockStorage = sync.Pool{New: func() any { return new([]float64) }}
 // solveLarge brings the gap down to target, one working set at a time.
 func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, target float64) error {
 	var recent []int // the last working set's free variables
-	storage := blockStorage.Get().(*[]float64)
-	defer blockStorage.Put(storage)
 	for round := 0; ; round++ {
 		gap := v.gap()
 		if !(gap > target) {
@@ -37,7 +35,7 @@ func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, ta
 		s.report(ctx, gap)
 		size := workingSetSize(v)
 		if v.len() <= 2*size {
-			b, err := k.block(ctx, v, storage, v.len() <= largestLazy)
+			b, err := k.block(ctx, v, s.storage, v.len() <= largestLazy)
 			if err != nil {
 				return err
 			}
@@ -49,7 +47,7 @@ func (s *solver) solveLarge(ctx context.Context, k *kernelRows, v *variables, ta
 			err = s.solveShrunk(ctx, k, v, active, shrunkTarget(gap, target))
 		} else {
 			set := workingSet(v, recent, size)
-			err = s.solveWorkingSet(ctx, k, v, set, max(target, roundReduction*gap), storage)
+			err = s.solveWorkingSet(ctx, k, v, set, max(target, roundReduction*gap))
 			recent = slices.DeleteFunc(set, func(i int) bool { return !v.isFree(i) })
 		}
 		if err != nil {
@@ -72,11 +70,9 @@ func workingSetSize(v *variables) int {
 	return min(smallestWorkingSet+2*free, largestWorkingSet)
 }
 
-func (s *solver) solveWorkingSet(
-	ctx context.Context, k *kernelRows, v *variables, set []int, target float64, storage *[]float64,
-) error {
+func (s *solver) solveWorkingSet(ctx context.Context, k *kernelRows, v *variables, set []int, target float64) error {
 	part := v.subset(set)
-	b, err := k.block(ctx, part, storage, false)
+	b, err := k.block(ctx, part, s.storage, false)
 	if err != nil {
 		return err
 	}

@@ -56,12 +56,14 @@ type solver struct {
 	firstGap float64
 	floor    float64 // of a pair's curvature
 	reported int
+	storage  *[]float64 // for one block at a time, however deeply the problem is shrunk
 }
 
 // minimise solves the problem whose linear term p is in v.gradient, from the feasible point in v.value.
 // Besides the solution it returns each group's multiplier: the gradient that its free variables share.
 func minimise(ctx context.Context, k gram.Source, v *variables, options Options) (*Solution, []float64, error) {
-	s := &solver{Options: options}
+	s := &solver{Options: options, storage: blockStorage.Get().(*[]float64)}
+	defer blockStorage.Put(s.storage)
 	if s.MaxSteps == 0 {
 		s.MaxSteps = max(10_000_000, 100*v.len())
 	}
