@@ -18,14 +18,17 @@ type textFormat struct {
 	read      func(Request, *input.Lines, *contents) error // the contents start with the name as their format
 }
 
-// textFormats are tried in order. Text that none recognises, or that is given a Separator, is a table.
-var textFormats = []textFormat{
-	{Table | ARFF, "Weka's ARFF", byContents(arff.Recognise), Request.readARFF},
-	{TS, "time series in the .ts format", byContents(seqtext.RecogniseTS), Request.readTS},
-	{LIBSVM, "LIBSVM text", byContents(svmtext.Recognise), Request.readLIBSVM},
-	{FASTA, "FASTA", Request.isFASTA, Request.readFASTA},
-	{Ragged, "series in rows of unequal length", Request.isRagged, Request.readRagged},
-	{PHYLIP, "a PHYLIP distance matrix", Request.isPHYLIP, Request.readPHYLIP},
+// textFormats are tried in order. Text that none recognises, or that is given a Separator, is a table. As a
+// variable, the list would link every reader into every cell.
+func textFormats() []textFormat {
+	return []textFormat{
+		{Table | ARFF, "Weka's ARFF", byContents(arff.Recognise), Request.readARFF},
+		{TS, "time series in the .ts format", byContents(seqtext.RecogniseTS), Request.readTS},
+		{LIBSVM, "LIBSVM text", byContents(svmtext.Recognise), Request.readLIBSVM},
+		{FASTA, "FASTA", Request.isFASTA, Request.readFASTA},
+		{Ragged, "series in rows of unequal length", Request.isRagged, Request.readRagged},
+		{PHYLIP, "a PHYLIP distance matrix", Request.isPHYLIP, Request.readPHYLIP},
+	}
 }
 
 func byContents(recognise func(preview []byte) bool) func(Request, []byte) bool {
@@ -38,9 +41,10 @@ func (r Request) readText(f *input.File, c *contents) error {
 		return err
 	}
 	chosen := textFormat{kinds: Table | Delimited, name: "a table", read: Request.readTable}
-	found := slices.IndexFunc(textFormats, func(format textFormat) bool { return format.recognise(r, lines.Preview) })
+	formats := textFormats()
+	found := slices.IndexFunc(formats, func(format textFormat) bool { return format.recognise(r, lines.Preview) })
 	if found >= 0 && r.Table.Separator == 0 {
-		chosen = textFormats[found]
+		chosen = formats[found]
 	}
 	if err := r.checkOptions(chosen.kinds, chosen.name); err != nil {
 		return err

@@ -148,7 +148,7 @@ const twoBranches = "it joins two branches, as a gate or a concatenation does: "
 func checkOperators(nodes []node) {
 	var unknown []string
 	for _, n := range nodes {
-		if operators[n.operator] == nil && !slices.Contains(shapeOperators, n.operator) {
+		if operatorNamed(n.operator) == nil && !slices.Contains(shapeOperators, n.operator) {
 			unknown = append(unknown, n.operator)
 		}
 	}
@@ -173,7 +173,7 @@ func (g *graph) apply(n node) {
 	case at < 0:
 		g.foldConstant(n)
 		return
-	case operators[n.operator] == nil:
+	case operatorNamed(n.operator) == nil:
 		refuse("it is not supported here: %s", supported)
 	case at > 0 && !slices.Contains([]string{"Add", "Mul", "Sub", "Concat", featureExtractor}, n.operator):
 		refuse("the samples must be its first operand, a row each")
@@ -185,7 +185,7 @@ func (g *graph) apply(n node) {
 	if s.padding != (padding{}) && n.operator != "Conv" && n.operator != "AveragePool" {
 		refuse(afterPad)
 	}
-	s = operators[n.operator](g, n, s)
+	s = operatorNamed(n.operator)(g, n, s)
 	if g.forks[n.outputs[0]] {
 		s = g.seal(s)
 	}

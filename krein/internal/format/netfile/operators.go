@@ -19,25 +19,28 @@ const (
 	featureExtractor = "ai.onnx.ml.ArrayFeatureExtractor"
 )
 
-var operators = map[string]operator{
-	"Gemm": (*graph).gemm, "MatMul": (*graph).gemm,
-	"Conv": (*graph).conv, "AveragePool": (*graph).pool, "MaxPool": (*graph).pool, "Pad": (*graph).pad,
-	"GlobalAveragePool": (*graph).globalPool, "GlobalMaxPool": (*graph).globalPool,
-	"ReduceMean": (*graph).reduce, "ReduceMax": (*graph).reduce,
+// operatorNamed returns nil for an unknown name. As a variable, its table would link the importer into every cell.
+func operatorNamed(name string) operator {
+	return map[string]operator{
+		"Gemm": (*graph).gemm, "MatMul": (*graph).gemm,
+		"Conv": (*graph).conv, "AveragePool": (*graph).pool, "MaxPool": (*graph).pool, "Pad": (*graph).pad,
+		"GlobalAveragePool": (*graph).globalPool, "GlobalMaxPool": (*graph).globalPool,
+		"ReduceMean": (*graph).reduce, "ReduceMax": (*graph).reduce,
 
-	"Add": (*graph).arithmetic, "Sub": (*graph).arithmetic, "Mul": (*graph).arithmetic, "Div": (*graph).arithmetic,
-	"BatchNormalization": (*graph).batchNorm, scaler: (*graph).scale,
+		"Add": (*graph).arithmetic, "Sub": (*graph).arithmetic, "Mul": (*graph).arithmetic,
+		"Div": (*graph).arithmetic, "BatchNormalization": (*graph).batchNorm, scaler: (*graph).scale,
 
-	"Relu": plain(activation.ReLU), "Tanh": plain(activation.Tanh), "Sigmoid": plain(activation.Logistic),
-	"Erf": plain(activation.Erf), "Sin": plain(activation.Sine), "Exp": plain(activation.Exp),
-	"LeakyRelu": (*graph).leakyReLU, "Gelu": (*graph).gelu,
+		"Relu": plain(activation.ReLU), "Tanh": plain(activation.Tanh), "Sigmoid": plain(activation.Logistic),
+		"Erf": plain(activation.Erf), "Sin": plain(activation.Sine), "Exp": plain(activation.Exp),
+		"LeakyRelu": (*graph).leakyReLU, "Gelu": (*graph).gelu,
 
-	"Softmax": (*graph).softmax, "LogSoftmax": (*graph).softmax, "Concat": (*graph).pairProbabilities,
-	"ArgMax": (*graph).argMax, featureExtractor: (*graph).lookUpLabel, zipMap: (*graph).nameColumns,
+		"Softmax": (*graph).softmax, "LogSoftmax": (*graph).softmax, "Concat": (*graph).pairProbabilities,
+		"ArgMax": (*graph).argMax, featureExtractor: (*graph).lookUpLabel, zipMap: (*graph).nameColumns,
 
-	"Identity": (*graph).pass, "Dropout": (*graph).pass, "Cast": (*graph).pass,
-	"Flatten": (*graph).reshape, "Reshape": (*graph).reshape, "Squeeze": (*graph).reshape,
-	"Unsqueeze": (*graph).reshape,
+		"Identity": (*graph).pass, "Dropout": (*graph).pass, "Cast": (*graph).pass,
+		"Flatten": (*graph).reshape, "Reshape": (*graph).reshape, "Squeeze": (*graph).reshape,
+		"Unsqueeze": (*graph).reshape,
+	}[name]
 }
 
 func plain(kind activation.Kind) operator {
