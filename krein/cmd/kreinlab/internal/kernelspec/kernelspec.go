@@ -34,6 +34,8 @@ const goScript = `#!/bin/sh
 case "$GOPROXY:$*" in "off:get" | "off:get -t") exit 0 ;; esac
 # GoNB's "go work init" would fail if it found a go.work above the temporary folder.
 case "$*" in "work init") export GOWORK=off ;; esac
+# The compiler and the linker finish sooner if they collect garbage less often. The cell's own program is not affected.
+case "$1" in build) export GOGC=400 ;; esac
 exec '%s' "$@"
 `
 

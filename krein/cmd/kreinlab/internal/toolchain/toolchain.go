@@ -62,6 +62,6 @@ func sameFile(a, b string) bool {
 }
 
 // Settings keep the user's own Go settings, which suit other projects, out of the building of tools and cells.
-// Leaving the debugging tables out of every package, as well as out of the program, shortens linking, which is most of
-// the time that a cell takes.
-var Settings = []string{"GOFLAGS=-ldflags=-w -gcflags=all=-dwarf=false", "GOWORK=", "GO111MODULE=on"}
+// Leaving the debugger's tables out of the program and out of every package shortens linking, which is most of the
+// time that a cell takes. Stack traces do not need them.
+var Settings = []string{"GOFLAGS=-ldflags=-s -gcflags=all=-dwarf=false", "GOWORK=", "GO111MODULE=on"}
