@@ -86,7 +86,9 @@ func transform(ctx context.Context, step Transformer, data *Data) (*Data, error)
 		return nil, fmt.Errorf("it made %s of %d: a step must return every row, in order",
 			words.Plural(result.Len(), "row"), data.Len())
 	}
-	return &Data{s: *data.s.WithSamples(result.s.Samples, result.s.Names)}, nil
+	next := data.s.WithSamples(result.s.Samples, result.s.Names)
+	next.Image = result.s.Image
+	return &Data{s: *next}, nil
 }
 
 // String names the learner and the steps.

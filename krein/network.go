@@ -37,7 +37,7 @@ var errEmptyNetwork = errors.New("the network is nil or empty: " +
 	"get one from a Trainer or from WithWeights, and check its error")
 
 func newNetwork(net *neural.Net) *Network {
-	return &Network{networkRecord{Net: net, Inputs: dataset.Inputs{Width: net.Inputs()}}}
+	return &Network{networkRecord{Net: net, Inputs: dataset.Inputs{Width: net.Inputs(), Image: net.Image()}}}
 }
 
 func (n *Network) check() error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kreinlab/kreinlab/krein/internal/base/check"
+	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/format/datafile"
 	"github.com/kreinlab/kreinlab/krein/internal/store/record"
 )
@@ -40,8 +41,13 @@ func (r Reader) Sheet(name string) Reader {
 // the one length of the training series.
 func (r Reader) For(model Model) Reader {
 	r.require(!check.IsNil(model), "For", "nil", "give a fitted model")
+	r.request.For = new(needsOf(model))
+	return r
+}
+
+// needsOf returns what a model remembers of its training file.
+func needsOf(model Model) dataset.Needs {
 	var e record.Encoder
 	_, _ = encodeModel(&e, model) // of a model that cannot be saved, the parts that can still tell their needs
-	r.request.For = new(e.Needs())
-	return r
+	return e.Needs()
 }

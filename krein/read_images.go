@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/kreinlab/kreinlab/krein/internal/base/check"
 	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/format/imagefolder"
 	"github.com/kreinlab/kreinlab/krein/internal/format/input"
@@ -44,7 +45,15 @@ func (r ImageReader) Resize(height, width int) ImageReader {
 // there. If train did not come from [ReadImages], give its shape to Channels and Resize.
 func (r ImageReader) Like(train *Data) ImageReader {
 	r.keep(train.Err())
-	r.request.Like = train.set()
+	r.request.Like, r.request.Trained = train.set(), train.set().Image
+	return r
+}
+
+// For converts the images to the channels and size that model takes, with no training data at hand. A model knows them
+// if it was fitted on the data of [ReadImages], or is a network on an [Image]. For any other, give Channels and Resize.
+func (r ImageReader) For(model Model) ImageReader {
+	r.require(!check.IsNil(model), "For", "nil", "give a fitted model")
+	r.request.Trained = needsOf(model).Image
 	return r
 }
 

@@ -49,6 +49,53 @@ func TestReadImagesTakesItsOptions(t *testing.T) {
 	expectError(t, errorOf(krein.Read(t.TempDir()).Load()), "ReadImages")
 }
 
+func TestAModelKnowsTheShapeOfItsImages(t *testing.T) {
+	files := map[string]string{}
+	for i, name := range []string{"cat/a.png", "cat/b.png", "dog/c.png", "dog/d.png"} {
+		picture, file := image.NewGray(image.Rect(0, 0, 3, 3)), new(strings.Builder)
+		picture.Pix[2*i] = 255
+		if err := png.Encode(file, picture); err != nil {
+			t.Fatal(err)
+		}
+		files[name] = file.String()
+	}
+	reader := krein.ReadImages(folderOf(t, files))
+	wide, tall := krein.Must(reader.Channels(3).Resize(2, 4).Load()), krein.Must(reader.Channels(3).Resize(4, 2).Load())
+	arch := krein.Image(3, 2, 4).Conv(1, 2, krein.Tanh()).Dense(1, krein.Identity())
+	trainer, svc := arch.Trainer(krein.LogisticLoss()).Steps(2), krein.SVC(krein.RBF(1))
+	scale := krein.Steps(krein.Standardise().Jointly())
+	for _, c := range []struct {
+		conformer
+		refusesTall bool
+	}{
+		{conform("SVM", svc), false},
+		{conform("neighbours", krein.NearestNeighbours(krein.Euclidean(), 1)), false},
+		{conform("dense", krein.Inputs(24).Dense(1, krein.Tanh()).Trainer(krein.HingeLoss()).Steps(2)), false},
+		{conform("PCA", krein.Chain(krein.Steps(krein.LinearPCA(2)), svc)), false},
+		{conform("pipeline", krein.Pipeline(krein.ScaleTo(0, 1), trainer)), true},
+		{conform("chain", krein.Chain(scale, trainer)), true},
+		{conform("unrolled", krein.Unroll(trainer)), true},
+		{conform("kernel", krein.KreinSVC(arch.Kernel().Scale(2))), true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "model")
+			if err := krein.Save(path, krein.Must(c.fit(t.Context(), wide))); err != nil {
+				t.Fatal(err)
+			}
+			model := krein.Must(krein.Load[krein.Model](path))
+			if got := krein.Must(reader.For(model).Load()); !mat.Equal(got.X(), wide.X()) {
+				t.Errorf("for the model it read %v", got)
+			}
+			expectError(t, errorOf(model.Predict(t.Context(), tall)), "3 × 4 × 2", "Resize(2, 4)")
+			if c.refusesTall {
+				expectError(t, errorOf(c.fit(t.Context(), tall)), "3 × 4 × 2", "Resize(2, 4)")
+			}
+		})
+	}
+	onIris := krein.Must(svc.Fit(t.Context(), krein.Iris()))
+	expectError(t, errorOf(onIris.Predict(t.Context(), wide)), "24 values", "Channels and Resize")
+}
+
 func TestReadIDXImagesWithTheirLabels(t *testing.T) {
 	var labels bytes.Buffer
 	zip := gzip.NewWriter(&labels)

@@ -8,7 +8,8 @@ import (
 )
 
 // ZNormalise returns the step that gives each channel of each series mean 0 and variance 1 over its own time steps, so
-// that a distance such as [DTW] ignores level and amplitude. A channel that is constant becomes 0.
+// that a distance such as [DTW] ignores level and amplitude. A constant channel becomes 0, and as in a [Scaling]
+// rounding errors are not stretched.
 func ZNormalise() Step { return zNormalisation{} }
 
 type zNormalisation struct{}

@@ -211,10 +211,12 @@ func (t Trainer) prepare(ctx context.Context, data *Data) (p neural.Problem, r n
 	if t.start != nil {
 		r.Inputs = t.start.r.Inputs
 	}
+	r.Inputs.Image = cmp.Or(t.arch.a.Image(), r.Inputs.Image)
 	p = neural.Problem{Y: data.s.Y, Loss: t.loss.f, Lambda: t.lambda, Norm: t.norm, Shares: data.s.Shares()}
 	if p.X, err = r.Inputs.Features(&data.s); err != nil {
 		return p, r, err
 	}
+	r.Inputs.Image = cmp.Or(r.Inputs.Image, data.s.Image)
 	if r.Inputs.Names == nil {
 		r.Inputs.Names = data.s.Names
 	}

@@ -37,7 +37,7 @@ const usage = `Usage:
       -ignore A,B     leave columns out
       -label-at N     leave out the labels in column N, counted from 0
       -series         every column is a time step, and none a label
-      -channels N, -resize HxW   convert an image or a folder of them (to the shape that a network takes)
+      -channels N, -resize HxW   convert an image or a folder of them (to the shape that the model takes)
       -sheet NAME, -variable NAME, -strings COLUMN, -separator C, -decimal C, -encoding NAME, -header BOOL,
       -ignore-lines 2,9, -missing-marks A,B, -zero-based and -transpose are the options of krein.Read
 

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,10 +16,11 @@ type Inputs struct {
 	Names []string
 	// Numbering is set if the features came from a LIBSVM file.
 	Numbering Numbering
+	Image     ImageShape
 }
 
 // InputsOf returns the features of training data.
-func InputsOf(data *Set) Inputs { return Inputs{data.Width(), data.Names, data.Numbering} }
+func InputsOf(data *Set) Inputs { return Inputs{data.Width(), data.Names, data.Numbering, data.Image} }
 
 // Features returns the rows of data as the model expects them: named columns in the training order, and
 // zeros where a LIBSVM file left trailing columns unwritten. Of a raw table those columns must hold numbers.
@@ -31,13 +33,18 @@ func (in Inputs) Features(data *Set) (rows.Set, error) {
 		return t.features()
 	}
 	x, err := Features(data.Samples)
-	if err != nil {
-		return x, err
+	if err := cmp.Or(err, in.Image.Check(data)); err != nil {
+		return rows.Set{}, err
 	}
 	if in.Names != nil && data.Names != nil && !slices.Equal(in.Names, data.Names) {
 		return in.byName(data)
 	}
 	width := data.Width()
+	if data.Image.Known() && width != in.Width {
+		return rows.Set{}, fmt.Errorf("the images are %v, which is %s, but the model takes %d: "+
+			"give the training images' shape to Channels and Resize",
+			data.Image, words.Plural(width, "value"), in.Width)
+	}
 	if width > in.Width || width < in.Width && !data.OpenWidth {
 		return rows.Set{}, fmt.Errorf("the data has %s but the model takes %d: "+
 			"give it the same columns that it was built for", words.Plural(width, "feature"), in.Width)
@@ -66,6 +73,10 @@ func (in Inputs) byName(data *Set) (rows.Set, error) {
 func (in Inputs) Validate() error {
 	if in.Width < 1 || in.Names != nil && len(in.Names) != in.Width {
 		return errors.New("the features' names do not match their number")
+	}
+	size := float64(in.Image[0]) * float64(in.Image[1]) * float64(in.Image[2])
+	if in.Image.Known() && (slices.Min(in.Image[:]) < 1 || size != float64(in.Width)) {
+		return errors.New("the images' shape does not match the number of features")
 	}
 	return nil
 }

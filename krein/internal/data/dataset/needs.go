@@ -12,6 +12,7 @@ type Needs struct {
 	IsGram    bool
 	Inputs    Inputs // of the Gram matrix
 	ZeroBased bool
+	Image     ImageShape
 	Reading
 }
 

@@ -18,8 +18,8 @@ type Set struct {
 	OpenWidth bool      // trailing columns of zeros go unwritten, as in LIBSVM files
 	Numbering Numbering // of the columns, in the LIBSVM file that they came from
 	Names     []string
-	OneHot    []string // the text columns for which Names has a feature "column=value" for every value
-	Image     [3]int   // the channels, height and width of each row, if it was read from an image file
+	OneHot    []string   // the text columns for which Names has a feature "column=value" for every value
+	Image     ImageShape // if the rows were read from image files
 	Y         []float64
 	Text      []string // distinct text labels, which Y then indexes; some may have no rows
 	Weights   []float64

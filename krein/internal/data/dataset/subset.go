@@ -40,7 +40,7 @@ func (d *Set) Columns(which []int) *Set {
 	taken := *d
 	taken.Samples, taken.Names = NewVectors(d.X().Columns(which)), lists.Pick(d.Names, which)
 	taken.OneHot, taken.Numbering, taken.OpenWidth = d.oneHotAmong(which), "", false
-	taken.Image = [3]int{}
+	taken.Image = ImageShape{}
 	return &taken
 }
 
@@ -48,10 +48,10 @@ func (d *Set) Columns(which []int) *Set {
 func (d *Set) Append(other *Set) (*Set, error) {
 	samples, err := d.Samples.Append(d, other)
 	switch {
+	case d.Image.Conflicts(other.Image):
+		return nil, errors.New("the images differ in shape: read the second folder with Like(the first)")
 	case err != nil:
 		return nil, err
-	case d.Image != other.Image && min(d.Image[0], other.Image[0]) > 0:
-		return nil, errors.New("the images differ in shape: read the second folder with Like(the first)")
 	case (d.Y == nil) != (other.Y == nil):
 		return nil, errors.New("only one of the two has labels: label both, or neither")
 	case (d.Text == nil) != (other.Text == nil):

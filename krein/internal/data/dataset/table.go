@@ -46,7 +46,7 @@ func (d *Set) Table() *RawTable {
 // WithSamples returns the same rows, with their labels, weights and tags, described by other samples.
 func (d *Set) WithSamples(samples Samples, names []string) *Set {
 	described := *d
-	described.Samples, described.Names, described.Image = samples, names, [3]int{}
+	described.Samples, described.Names, described.Image = samples, names, ImageShape{}
 	described.OneHot, described.Numbering, described.OpenWidth, described.Notes = nil, "", false, nil
 	return &described
 }

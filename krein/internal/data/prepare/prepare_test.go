@@ -14,7 +14,9 @@ func TestScalersCountRowsByWeight(t *testing.T) {
 	// The weighted mean is 1 and the variance 3. The last row does not count.
 	train := dataset.Set{Samples: dataset.Dense(linalg.Wrap(3, 1, []float64{0, 4, 8})), Weights: []float64{3, 1, 0}}
 	root := math.Sqrt(3)
-	for target, want := range map[Target][]float64{{}: {-1 / root, 3 / root, 7 / root}, {Low: -1, High: 1}: {-1, 1, 3}} {
+	for target, want := range map[Target][]float64{
+		{}: {-1 / root, 3 / root, 7 / root}, {Low: -1, High: 1}: {-1, 1, 3},
+	} {
 		scaled := train
 		scaler, err := FitScaler(t.Context(), target, &train)
 		if err == nil {

@@ -22,6 +22,9 @@ type TableScaler struct {
 // FitTableScaler measures each column of numbers on the rows that have a value and a positive weight. A joint
 // target needs a table of complete numbers.
 func FitTableScaler(ctx context.Context, target Target, data *dataset.Set) (*TableScaler, error) {
+	if t := data.Table(); target.Joint && t != nil && !t.IsNumeric() {
+		return nil, errors.New("a joint scaling needs numbers with no gaps: put it after Impute() and OneHot()")
+	}
 	if data.Table() == nil || target.Joint {
 		s, err := FitScaler(ctx, target, data.Settled())
 		return &TableScaler{Scaler: s}, err
@@ -76,7 +79,9 @@ func (s *TableScaler) Transform(ctx context.Context, data *dataset.Set) (*datase
 		if err := s.Scaler.Apply(ctx, &scaled); err != nil {
 			return nil, err
 		}
-		return data.WithSamples(scaled.Samples, in.Names), nil
+		result := data.WithSamples(scaled.Samples, in.Names)
+		result.Image = data.Image
+		return result, nil
 	}
 	t, err := tableFor(ctx, in, data)
 	if err != nil {

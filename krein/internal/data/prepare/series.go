@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -25,7 +26,8 @@ func (ZNormaliser) Transform(ctx context.Context, data *dataset.Set) (*dataset.S
 			err = scaler.Apply(ctx, steps)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("series %d (counted from 0): %w", i, err)
+			return nil, cmp.Or(ctx.Err(),
+				fmt.Errorf("series %d (counted from 0) is too large to normalise: divide it by a power of ten", i))
 		}
 		normalised[i] = steps.X().Dense
 	}

@@ -111,13 +111,13 @@ func TestSubfoldersAreTheClasses(t *testing.T) {
 	if dogs.Y[0] != 1 || loose.Y != nil || loose.Len() != 2 {
 		t.Errorf("the labels are %v and %v", dogs.Y, loose.Y)
 	}
-	wantRefusal(t, Request{Folder: pets(t), Channels: 1, Like: d}, fault.ErrFormat, "given to Like are 3 × 2 × 2")
-	wantRefusal(t, Request{Folder: pets(t), Height: 1, Width: 4, Like: d}, fault.ErrFormat, "would be 3 × 1 × 4")
+	wantRefusal(t, Request{Folder: pets(t), Channels: 1, Like: d}, fault.ErrFormat, "12 features")
+	wantRefusal(t, Request{Folder: pets(t), Height: 1, Width: 4, Trained: d.Image}, fault.ErrFormat, "be 3 × 1 × 4")
 }
 
 func TestOneImageIsConvertedLikeTheTrainingImages(t *testing.T) {
 	path := filepath.Join(folderOf(t, map[string]any{"white.PNG": greyImage(1, 255), "other.png": "x"}), "white.PNG")
-	d := read(t, Request{Folder: path, Like: read(t, Request{Folder: pets(t)})})
+	d := read(t, Request{Folder: path, Trained: read(t, Request{Folder: pets(t)}).Image})
 	white := slices.Repeat([]float64{1}, 12)
 	if !slices.Equal(d.X().Dense.Data, white) || !slices.Equal(d.IDs, []string{"white.PNG"}) || d.Y != nil {
 		t.Errorf("read %v as %v", d.IDs, d.X().Dense)

@@ -9,6 +9,7 @@ import (
 	"image/color"
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"
+	"os"
 	"path/filepath"
 
 	"golang.org/x/image/draw"
@@ -24,11 +25,12 @@ import (
 // decodingBytes bounds the memory that a pixel takes while its image is decoded and resized.
 const decodingBytes = 64
 
-// Request is a folder, or one image, and the options of krein.ImageReader. Zero channels or sizes are taken from Like,
-// or else from the files.
+// Request is a folder, or one image, and the options of krein.ImageReader. Zero channels or sizes are taken from
+// Trained, or else from the files.
 type Request struct {
 	Folder                  string
 	Channels, Height, Width int
+	Trained                 dataset.ImageShape // of the training images, if it is known
 	Like                    *dataset.Set
 	Limits                  input.Limits
 }
@@ -37,29 +39,26 @@ type Request struct {
 func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
 	source := filepath.Base(r.Folder)
 	files, err := survey(r.Folder)
-	if IsImage(r.Folder) {
+	if info, missing := os.Stat(r.Folder); missing == nil && info.Mode().IsRegular() {
 		r.Folder, files, err = filepath.Dir(r.Folder), listing{images: []string{source}}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	var known [3]int
-	if r.Like != nil {
-		known = r.Like.Image
-	}
+	known := r.Trained
 	r.Channels, r.Height, r.Width = cmp.Or(r.Channels, known[0]), cmp.Or(r.Height, known[1]), cmp.Or(r.Width, known[2])
 	if r, err = r.settleShape(ctx, files.images); err != nil {
 		return nil, err
 	}
-	shape := [3]int{r.Channels, r.Height, r.Width}
-	if known[0] > 0 && shape != known {
-		return nil, input.Errorf("the images would be %s, but those given to Like are %s: "+
-			"leave out Channels and Resize", describe(shape), describe(known))
+	shape := dataset.ImageShape{r.Channels, r.Height, r.Width}
+	if shape.Conflicts(known) {
+		return nil, input.Errorf("the images would be %v (channels × height × width), but should be %v: "+
+			"leave out Channels and Resize", shape, known)
 	}
 	x := linalg.New(len(files.images), r.Channels*r.Height*r.Width)
 	if r.Like != nil && r.Like.Width() != x.Cols {
-		return nil, input.Errorf("the images are %s, but the data given to Like has %s: "+
-			"give its shape to Channels and Resize", describe(shape), words.Plural(r.Like.Width(), "feature"))
+		return nil, input.Errorf("the images are %v, but the data given to Like has %s: "+
+			"give its shape to Channels and Resize", shape, words.Plural(r.Like.Width(), "feature"))
 	}
 	counter := progress.Count(ctx, "reading images", x.Rows)
 	defer counter.End()
@@ -72,15 +71,11 @@ func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
 	}
 	d := &dataset.Set{Samples: dataset.Dense(x), Image: shape}
 	d.IDs = files.images
-	d.Notes = []string{fmt.Sprintf("read from %s: images of %s, from 0 to 1", source, describe(shape))}
+	d.Notes = []string{fmt.Sprintf("read from %s: images of %v, from 0 to 1", source, shape)}
 	if files.others != nil {
 		d.Notes = append(d.Notes, "passed over, as they are not images: "+words.Excerpt(files.others))
 	}
 	return d, setLabels(d, files.images, r.Like)
-}
-
-func describe(shape [3]int) string {
-	return fmt.Sprintf("%d × %d × %d", shape[0], shape[1], shape[2])
 }
 
 func (r Request) open(ctx context.Context, name string, use func(*input.File) error) error {

@@ -1,6 +1,7 @@
 package gram
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
 
-// CheckTraining returns an error if only one of k and data is precomputed, or if data is a block of new rows. The
-// other functions on training data assume that it has passed.
+// CheckTraining returns an error if only one of k and data is precomputed, if data is a block of new rows, or if
+// its images have the wrong shape. The other functions on training data assume that it has passed.
 func CheckTraining(k Kernel, data *dataset.Set) error {
 	stored, precomputed := data.Gram(), k.Kind == Precomputed
 	switch {
@@ -26,7 +27,20 @@ func CheckTraining(k Kernel, data *dataset.Set) error {
 	case precomputed && !stored.Square:
 		return errors.New("a block of new rows can be predicted but not fitted: fit on the square Gram matrix")
 	}
-	return nil
+	return checkImages(k, data)
+}
+
+// checkImages returns an error if a network in k takes images of another shape than data's.
+func checkImages(k Kernel, data *dataset.Set) (err error) {
+	if k.Arch != nil {
+		err = k.Arch.Image().Check(data)
+	} else if k.Net != nil {
+		err = k.Net.Image().Check(data)
+	}
+	for _, part := range k.Parts {
+		err = cmp.Or(err, checkImages(part, data))
+	}
+	return err
 }
 
 // TrainingSamples returns data's samples, as wide as the kernel's network if a LIBSVM file left them narrower.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
 	"github.com/kreinlab/kreinlab/krein/internal/num/activation"
 	"github.com/kreinlab/kreinlab/krein/internal/num/linalg"
 )
@@ -83,6 +84,14 @@ func (a Arch) Shape(depth int) Shape {
 
 // Inputs returns the number of features.
 func (a Arch) Inputs() int { return a.Input.Len() }
+
+// Image returns the shape of the inputs if they are images. A vector or a signal takes any row of its length.
+func (a Arch) Image() dataset.ImageShape {
+	if a.Input.Height < 2 {
+		return dataset.ImageShape{}
+	}
+	return dataset.ImageShape{a.Input.Channels, a.Input.Height, a.Input.Width}
+}
 
 // Outputs returns the number of values that the last layer gives.
 func (a Arch) Outputs() int { return a.Shape(len(a.Layers)).Len() }

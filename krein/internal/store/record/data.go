@@ -1,6 +1,10 @@
 package record
 
-import "github.com/kreinlab/kreinlab/krein/internal/data/dataset"
+import (
+	"cmp"
+
+	"github.com/kreinlab/kreinlab/krein/internal/data/dataset"
+)
 
 // Inputs is the features that a model was fitted on.
 type Inputs struct {
@@ -8,17 +12,21 @@ type Inputs struct {
 	Names     []string  `json:"names,omitempty"`
 	Numbering string    `json:"numbering,omitempty"`
 	NameBytes ExactText `json:"nameBytes,omitempty"`
+	Image     [3]int    `json:"image,omitzero"`
 }
 
 // Inputs returns the record of in.
 func (e *Encoder) Inputs(in dataset.Inputs) Inputs {
 	e.needs.ZeroBased = e.needs.ZeroBased || in.Numbering == dataset.ZeroBased
-	return Inputs{in.Width, in.Names, string(in.Numbering), exactText(in.Names...)}
+	e.needs.Image = cmp.Or(e.needs.Image, in.Image) // a chain's first step comes first
+	return Inputs{in.Width, in.Names, string(in.Numbering), exactText(in.Names...), in.Image}
 }
 
 // Inputs returns the inputs in r.
 func (d *Decoder) Inputs(r Inputs) dataset.Inputs {
-	in := dataset.Inputs{Width: r.Width, Names: r.NameBytes.or(r.Names...), Numbering: dataset.Numbering(r.Numbering)}
+	in := dataset.Inputs{
+		Width: r.Width, Names: r.NameBytes.or(r.Names...), Numbering: dataset.Numbering(r.Numbering), Image: r.Image,
+	}
 	d.Fail(in.Validate())
 	return in
 }

@@ -5,7 +5,6 @@
 package predict
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -121,7 +120,7 @@ func (c *Command) Run(ctx context.Context, stdout io.Writer, modelPath, dataPath
 	}
 	data, err := c.read(ctx, dataPath, model)
 	if err != nil && mentionsOption.MatchString(err.Error()) {
-		err = fmt.Errorf("%w\n(here the options are flags, such as -label-at 0; see \"kreinlab help\")", err)
+		err = fmt.Errorf("%w\n(%s)", err, optionsAreFlags)
 	}
 	if err != nil {
 		return err
@@ -135,6 +134,8 @@ func (c *Command) Run(ctx context.Context, stdout io.Writer, modelPath, dataPath
 	}
 	return prediction.WriteCSV(c.out)
 }
+
+const optionsAreFlags = `here the options are flags, such as -label-at 0 or -resize 28x28; see "kreinlab help"`
 
 var mentionsOption = regexp.MustCompile(
 	`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Strings)`)
@@ -157,16 +158,7 @@ func (c *Command) readImages(ctx context.Context, folder string, model krein.Mod
 	if c.options != nil {
 		return nil, fmt.Errorf("%s is read as images, for which the only flags are -out, -channels and -resize", folder)
 	}
-	shape := c.image
-	if wanted, known := imageShape(model); known {
-		shape.Channels = cmp.Or(shape.Channels, wanted.Channels)
-		shape.Height, shape.Width = cmp.Or(shape.Height, wanted.Height), cmp.Or(shape.Width, wanted.Width)
-		if shape != wanted {
-			return nil, fmt.Errorf("the network takes images of %v, not %v: leave out -channels and -resize",
-				wanted, shape)
-		}
-	}
-	reader := krein.ReadImages(folder)
+	reader, shape := krein.ReadImages(folder).For(model), c.image
 	if shape.Channels != 0 {
 		reader = reader.Channels(shape.Channels)
 	}
@@ -174,20 +166,6 @@ func (c *Command) readImages(ctx context.Context, folder string, model krein.Mod
 		reader = reader.Resize(shape.Height, shape.Width)
 	}
 	return reader.LoadContext(ctx)
-}
-
-// imageShape returns the shape of a network's images. A row does not show its shape, so any other with as many values
-// would be misread.
-func imageShape(model krein.Model) (shape krein.Shape, known bool) {
-	switch m := model.(type) {
-	case *krein.Network:
-		shape = m.Arch().InputShape()
-		return shape, shape.Height*shape.Width > 1
-	case interface{ Steps() []krein.Transformer }: // a chain may change the shape
-	case krein.Wrapper:
-		return imageShape(m.Unwrap())
-	}
-	return shape, false
 }
 
 func sameFile(a, b string) bool {

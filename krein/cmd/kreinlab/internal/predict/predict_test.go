@@ -117,7 +117,7 @@ func TestEachKindOfModelWithItsFiles(t *testing.T) {
 		"near block.csv":            "reading block.csv: a model keeps no names",
 		"wide pictures":             ofPictures.String(),
 		"wide pictures/dark.png":    ofPictures.String(),
-		"wide pictures -resize 8x2": "the network takes images of 1 × 2 × 8",
+		"wide pictures -resize 8x2": "reading the images in pictures: the images would be 1 × 8 × 2",
 		"plain steps.csv":           "predicting steps.csv: the data has 3 columns but the model takes 1",
 
 		"near block.csv -ignore-lines 1": "id,prediction,probability of a,probability of b\nnew,b,",
