@@ -54,6 +54,9 @@ func (r ImageReader) Like(train *Data) ImageReader {
 func (r ImageReader) For(model Model) ImageReader {
 	r.require(!check.IsNil(model), "For", "nil", "give a fitted model")
 	r.request.Trained = needsOf(model).Image
+	channels := r.request.Trained[0]
+	r.require(channels == 0 || channels == 1 || channels == 3, "For", fmt.Sprint("a model of ", channels, " channels"),
+		"image files have 1 or 3, so make its rows with NewData")
 	return r
 }
 

@@ -92,6 +92,10 @@ func TestAModelKnowsTheShapeOfItsImages(t *testing.T) {
 			}
 		})
 	}
+	for _, channels := range []int{2, 4} {
+		net := krein.Must(krein.Image(channels, 2, 2).Dense(1, krein.Tanh()).Sample(1, 0, 1))
+		expectError(t, errorOf(reader.For(net).Load()), fmt.Sprint(channels, " channels"), "NewData")
+	}
 	onIris := krein.Must(svc.Fit(t.Context(), krein.Iris()))
 	expectError(t, errorOf(onIris.Predict(t.Context(), wide)), "24 values", "Channels and Resize")
 }
