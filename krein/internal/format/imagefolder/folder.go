@@ -21,10 +21,9 @@ var (
 	otherExtensions = []string{".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif", ".ppm", ".pgm", ".svg"}
 )
 
-// IsImage reports whether a path is that of a file named as a PNG or JPEG.
+// IsImage reports whether a name is that of a PNG or JPEG file.
 func IsImage(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular() && slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
+	return slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
 }
 
 // listing is what a folder holds, as paths from it with forward slashes, in sorted order.
@@ -49,7 +48,7 @@ func list(root, folder string) (l listing, err error) {
 			l.folders = append(l.folders, name)
 		case slices.Contains(otherExtensions, extension):
 			return l, input.Errorf("%s is neither PNG nor JPEG: convert it, or move it away", input.Quote(name))
-		case IsImage(filepath.Join(root, name)):
+		case IsImage(name) && info.Mode().IsRegular():
 			l.images = append(l.images, name)
 		default:
 			l.others = append(l.others, name)

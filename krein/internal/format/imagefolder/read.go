@@ -38,11 +38,11 @@ type Request struct {
 // Read gives a row for each image, of values from 0 to 1 by channel, row and column.
 func (r Request) Read(ctx context.Context) (*dataset.Set, error) {
 	source := filepath.Base(r.Folder)
-	files, err := survey(r.Folder)
-	if info, missing := os.Stat(r.Folder); missing == nil && info.Mode().IsRegular() {
-		r.Folder, files, err = filepath.Dir(r.Folder), listing{images: []string{source}}, nil
-	}
-	if err != nil {
+	files := listing{images: []string{source}}
+	info, err := os.Stat(r.Folder)
+	if err == nil && info.Mode().IsRegular() {
+		r.Folder = filepath.Dir(r.Folder)
+	} else if files, err = survey(r.Folder); err != nil {
 		return nil, err
 	}
 	known := r.Trained

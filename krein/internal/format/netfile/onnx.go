@@ -19,6 +19,7 @@ type graph struct {
 	file      *input.File
 	current   *node // the one being run, which a refusal names
 	folder    fs.FS
+	operators map[string]operator
 	stored    map[string]message // constants not yet decoded
 	constants map[string]tensor
 	signals   map[string]signal
@@ -63,7 +64,7 @@ func ReadONNX(f *input.File, folder fs.FS) (net *Network, err error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &graph{file: f, folder: folder, stored: map[string]message{},
+	g := &graph{file: f, folder: folder, operators: operators(), stored: map[string]message{},
 		constants: map[string]tensor{}, signals: map[string]signal{}, shapes: map[string]dims{}}
 	defer func() {
 		if n := g.current; n != nil && err != nil {
@@ -95,7 +96,7 @@ func (g *graph) run(m message) *Network {
 	if len(nodes) == 0 || len(outputs) == 0 {
 		refuse(notONNX)
 	}
-	checkOperators(nodes)
+	g.checkOperators(nodes)
 	for _, initializer := range g.children(m, graphInitializer) {
 		g.stored[initializer.text(tensorName)] = initializer
 	}
@@ -145,10 +146,10 @@ const afterSoftmax = "it follows a softmax or an ArgMax, which is supported only
 const twoBranches = "it joins two branches, as a gate or a concatenation does: " +
 	"only their sum, as in a residual block, can be imported"
 
-func checkOperators(nodes []node) {
+func (g *graph) checkOperators(nodes []node) {
 	var unknown []string
 	for _, n := range nodes {
-		if operatorNamed(n.operator) == nil && !slices.Contains(shapeOperators, n.operator) {
+		if g.operators[n.operator] == nil && !slices.Contains(shapeOperators, n.operator) {
 			unknown = append(unknown, n.operator)
 		}
 	}
@@ -173,7 +174,7 @@ func (g *graph) apply(n node) {
 	case at < 0:
 		g.foldConstant(n)
 		return
-	case operatorNamed(n.operator) == nil:
+	case g.operators[n.operator] == nil:
 		refuse("it is not supported here: %s", supported)
 	case at > 0 && !slices.Contains([]string{"Add", "Mul", "Sub", "Concat", featureExtractor}, n.operator):
 		refuse("the samples must be its first operand, a row each")
@@ -185,7 +186,7 @@ func (g *graph) apply(n node) {
 	if s.padding != (padding{}) && n.operator != "Conv" && n.operator != "AveragePool" {
 		refuse(afterPad)
 	}
-	s = operatorNamed(n.operator)(g, n, s)
+	s = g.operators[n.operator](g, n, s)
 	if g.forks[n.outputs[0]] {
 		s = g.seal(s)
 	}

@@ -19,8 +19,8 @@ const (
 	featureExtractor = "ai.onnx.ml.ArrayFeatureExtractor"
 )
 
-// operatorNamed returns nil for an unknown name. As a variable, its table would link the importer into every cell.
-func operatorNamed(name string) operator {
+// operators is a function, since a variable would link the importer into every cell.
+func operators() map[string]operator {
 	return map[string]operator{
 		"Gemm": (*graph).gemm, "MatMul": (*graph).gemm,
 		"Conv": (*graph).conv, "AveragePool": (*graph).pool, "MaxPool": (*graph).pool, "Pad": (*graph).pad,
@@ -40,7 +40,7 @@ func operatorNamed(name string) operator {
 		"Identity": (*graph).pass, "Dropout": (*graph).pass, "Cast": (*graph).pass,
 		"Flatten": (*graph).reshape, "Reshape": (*graph).reshape, "Squeeze": (*graph).reshape,
 		"Unsqueeze": (*graph).reshape,
-	}[name]
+	}
 }
 
 func plain(kind activation.Kind) operator {

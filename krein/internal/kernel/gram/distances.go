@@ -129,8 +129,8 @@ func (dtwNode) check(k Kernel, x, z Samples) error {
 		if err != nil {
 			return err
 		}
-		for i, m := range series.Items {
-			if m.Rows < 2 && k.Params[1] == 1 {
+		for i := 0; k.Params[1] == 1 && i < series.Len(); i++ {
+			if series.Items[i].Rows < 2 {
 				return fmt.Errorf("series %d (counted from 0) has one time step, and so no differences: remove it", i)
 			}
 		}

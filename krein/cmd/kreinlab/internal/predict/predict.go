@@ -141,7 +141,8 @@ var mentionsOption = regexp.MustCompile(
 	`\b(Ignore|Header|Separator|Decimal|Encoding|Variable|Resize|Sheet|LabelAt|with Strings)`)
 
 func (c *Command) read(ctx context.Context, path string, model krein.Model) (*krein.Data, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() || imagefolder.IsImage(path) {
+	info, err := os.Stat(path)
+	if err == nil && (info.IsDir() || info.Mode().IsRegular() && imagefolder.IsImage(path)) {
 		return c.readImages(ctx, path, model)
 	}
 	if c.image != (krein.Shape{}) {
